@@ -204,6 +204,76 @@ def test_pause_counts_down_but_stop_waits_for_staff_who_recover_the_table(serve,
     expect(page.locator("#choose-tour")).to_have_count(0)
 
 
+@pytest.fixture
+def in_recovery(serve, visit):
+    """Stopped as the jaws began to close on disc 1, and cleared with the arm still holding."""
+    table = serve()
+    page = visit(table.address)
+    held = table.hold_when(lambda status: status["table"]["unknown"])
+    table.show.programme.request()
+    assert held.wait(30)
+    table.desk.request("stop")
+    table.release()
+    log_in(page)
+    page.click("#clear")
+    expect(page.locator("#doubts")).to_contain_text("It may be on either, or in the jaws.")
+    return table, page
+
+
+def go_ahead(page, action, warning):
+    page.click(f"#{action}")
+    expect(page.locator(".notice-board h2")).to_contain_text(warning)
+    with page.expect_response(f"**/api/staff/{action}"):
+        page.click("#proceed")
+    expect(page.locator(".staff-body")).to_have_attribute("aria-busy", "false")
+
+
+def test_staff_open_the_jaws_where_the_arm_stands_once_they_have_been_warned(in_recovery):
+    table, page = in_recovery
+    *joints, width = table.desk.pose()
+    page.get_by_role("button", name="Open the jaws").click()
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.locator("#recovery")).to_be_visible()
+    assert table.desk.pose() == [*joints, width]
+
+    go_ahead(page, "open_jaws", "A piece may fall.")
+    expect(page.locator("#refusal")).to_be_empty()
+    assert table.desk.pose()[:-1] == joints
+    assert table.desk.pose()[-1] > width
+    expect(page.locator("#state")).to_contain_text("Needs checking")
+    expect(page.locator("#recovery .doubt")).to_have_count(1)
+    page.click("#tab-history")
+    expect(page.locator("#history li").first).to_contain_text("The jaws were opened.")
+
+
+def test_staff_park_the_arm_only_after_opening_the_jaws_and_then_it_plays_on(in_recovery):
+    table, page = in_recovery
+    stopped_at, countdown = table.desk.pose(), page.get_by_text("The motors switch off in")
+    go_ahead(page, "park", "The arm will move.")
+    expect(page.locator("#refusal")).to_contain_text("The jaws may hold a piece.")
+    expect(countdown).to_be_visible()
+    assert table.desk.pose() == stopped_at
+
+    go_ahead(page, "open_jaws", "A piece may fall.")
+    go_ahead(page, "park", "The arm will move.")
+    expect(page.locator("#refusal")).to_be_empty()
+    expect(countdown).to_have_count(0)
+    expect(page.locator("#relax")).to_be_disabled()
+    expect(page.locator("#state")).to_contain_text("Needs checking")
+    rest = [joint.rest for joint in table.show.rig.arm.joints.values()]
+    assert table.desk.pose()[:-1] == pytest.approx(rest, abs=0.01)
+
+    for control in ("check-pieces", "check-jaws", "confirm"):
+        page.click(f"#{control}")
+    expect(page.locator(".notice-board h2")).to_have_text("The table needs nothing from you.")
+    for control in ("leave", "choose-play", "discs-3"):
+        page.click(f"#{control}")
+    expect(page.locator("#sentence")).to_contain_text("Your move")
+    expect(page.locator("#peg-1")).to_have_attribute("aria-label", "Peg 1: 3, 2, 1")
+    page.keyboard.type("12")
+    expect(page.locator("#made")).to_have_text("1")
+
+
 def test_a_fault_is_shown_as_text_and_in_french_even_if_its_code_is_new(serve, visit):
     table = serve(lang="fr")
     page, markup = visit(table.address), "<img src=x id=injected>"
