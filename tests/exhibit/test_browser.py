@@ -274,6 +274,17 @@ def test_staff_park_the_arm_only_after_opening_the_jaws_and_then_it_plays_on(in_
     expect(page.locator("#made")).to_have_text("1")
 
 
+def test_what_staff_ticked_is_asked_again_after_a_piece_may_have_fallen(in_recovery):
+    _, page = in_recovery
+    page.click("#check-pieces")
+    page.click("#check-jaws")
+    page.click("#confirm")
+    expect(page.locator("#refusal")).to_contain_text("The jaws may hold a piece.")
+    go_ahead(page, "open_jaws", "A piece may fall.")
+    expect(page.get_by_role("checkbox", checked=False)).to_have_count(2)
+    expect(page.locator("#confirm")).to_be_disabled()
+
+
 def test_a_fault_is_shown_as_text_and_in_french_even_if_its_code_is_new(serve, visit):
     table = serve(lang="fr")
     page, markup = visit(table.address), "<img src=x id=injected>"

@@ -88,9 +88,17 @@ function confirmation({ recovery: known, move }, options) {
       disabled: !checks.every((name) => draft.ticked.includes(name)),
     }),
     h("div", { class: "actions" },
-      warnedAction("open_jaws", { disabled: !known.can_move }),
-      warnedAction("park", { disabled: !known.can_move }),
-      warnedAction("relax", { disabled: !known.powered })));
+      disturbance("open_jaws", known.can_move),
+      disturbance("park", known.can_move),
+      disturbance("relax", known.powered)));
+}
+
+// It may drop or knock a piece, so whatever was ticked must be looked at again.
+function disturbance(name, possible) {
+  return warnedAction(name, { disabled: !possible }, () => {
+    draft.ticked = [];
+    act(name);
+  });
 }
 
 // The game needs the smallest discs, so taking one off takes off all the larger ones too.
