@@ -32,6 +32,8 @@ export function refusalWords(reply) {
   return Object.values(faultWords(reply.code)).join(" ");
 }
 
-export const squareName = ([x, y]) => String.fromCharCode(97 + x) + (y + 1);
+export const columnName = (x) => String.fromCharCode(97 + x);
 
-export const minutes = (seconds) => `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+export const squareName = ([x, y]) => columnName(x) + (y + 1);
+
+export const clockTime = (seconds) => `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;

@@ -7,7 +7,7 @@ import { discChip } from "./pieces.js";
 import { animate } from "./scene/animation.js";
 import { closeSheet } from "./sheet.js";
 import { staffSheet } from "./staff/panel.js";
-import { isMyTurn, onUpdate, store } from "./store.js";
+import { isMyTurn, onUpdate, shownState, store } from "./store.js";
 import { algorithm } from "./visitors/algorithm.js";
 import { chooser } from "./visitors/chooser.js";
 import { canChoose, dock } from "./visitors/dock.js";
@@ -22,7 +22,7 @@ function render() {
   if (sheet && sheet !== "staff" && !canChoose()) return closeSheet();
   document.documentElement.lang = store.lang;
   document.title = t("title");
-  document.body.dataset.state = lost || !status ? "lost" : status.state;
+  document.body.dataset.state = shownState();
   document.body.dataset.alarm = lost || stopFailed;
   patch($("safety"), safety());
   patch($("masthead"), masthead());

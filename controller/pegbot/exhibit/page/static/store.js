@@ -4,7 +4,6 @@ export const store = {
   lang: "en",
   scene: null,
   status: null,
-  pose: null,
   lost: false,
   visitor: null,
   sheet: null,
@@ -22,4 +21,6 @@ export function update(changes) {
 
 export const isHalted = ({ state }) => ["stopped", "fault", "recovery"].includes(state);
 export const isShut = ({ state, why }) => state === "waiting" && ["closed", "hours", "budget"].includes(why);
+export const isOpen = () => Boolean(store.status) && !store.lost && !isHalted(store.status) && !isShut(store.status);
+export const shownState = () => (store.lost || !store.status ? "lost" : store.status.state);
 export const isMyTurn = () => Boolean(store.status.turn) && store.status.turn.visitor === store.visitor?.name;

@@ -19,7 +19,7 @@ export function animate(svg) {
     const eases = shown && wanted && !reducedMotion.matches && shown.links.length === wanted.links.length;
     const next = eases ? approach(shown, wanted, 1 - Math.exp(-(now - drawnAt) / EASING)) : wanted;
     [shown, drawnAt] = [next, now];
-    const { viewBox, shapes } = picture(scene, layout(scene, status, shown), shown);
+    const { viewBox, shapes } = picture(scene, layoutOf(scene, status, shown), shown);
     if (svg.getAttribute("viewBox") !== viewBox) svg.setAttribute("viewBox", viewBox);
     patch(svg, shapes);
     if (!same(shown, wanted)) redraw();
@@ -48,7 +48,7 @@ function approach(from, to, share) {
   return Object.fromEntries(Object.keys(to).map((key) => [key, approach(from[key], to[key], share)]));
 }
 
-function layout(scene, status, pose) {
+function layoutOf(scene, status, pose) {
   const { table, move, game } = status;
   const layout = { pegs: table.pegs.map((discs) => [...discs]), knight: table.knight, trail: game?.trail };
   if (table.held && pose) {

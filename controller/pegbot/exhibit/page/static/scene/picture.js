@@ -4,7 +4,7 @@ import { h } from "../dom.js";
 import { armBase, armParts, beamHeight, gantryCorners } from "./arm.js";
 import { Camera } from "./camera.js";
 import { boardOutline, furniture, pegFoot, pieces, trail } from "./table.js";
-import { UP, add, atHeight, mean, ring, scale } from "./vectors.js";
+import { UP, add, atHeight, dot, mean, ring, scale } from "./vectors.js";
 
 const stages = new WeakMap();
 
@@ -32,8 +32,7 @@ function setStage(scene) {
         ...spots.map((spot) => add(spot, scale(UP, lifted))),
         [0, 0, rest.links[0][0][2] + arm.upper_arm + 35],
       ];
-  const [across, deep] = [camera.right, camera.towards].map((axis) =>
-    span(ground.map((point) => point[0] * axis[0] + point[1] * axis[1])));
+  const [across, deep] = [camera.right, camera.towards].map((axis) => span(ground.map((point) => dot(point, axis))));
   const middle = add(scale(camera.right, across.middle), scale(camera.towards, deep.middle));
   const slab = ring(middle, camera.right, camera.towards, across.half - 30, deep.half - 22, 45, 8);
   const seen = [...slab, ...slab.map((p) => atHeight(p, -14)), ...spots, ...heights].map(camera.project);

@@ -1,6 +1,7 @@
 // The puzzles: what never moves, and the pieces where the controller says that they are.
 
 import { h, range } from "../dom.js";
+import { columnName } from "../language.js";
 import { KNIGHT_OUTLINE, discColour } from "../pieces.js";
 import { UP, add, level, minus, ring, scale } from "./vectors.js";
 
@@ -10,7 +11,7 @@ const KNIGHT = [255, 208, 77];
 
 export const pegFoot = (hanoi, peg) => ["x", "y", "z"].map((axis) => hanoi.pegs[peg - 1][axis]);
 
-export function seat({ columns, rows, pitch, centre, angle }, [column, row]) {
+function seat({ columns, rows, pitch, centre, angle }, [column, row]) {
   const [u, v] = [angle, angle + 90].map((degrees) => level((degrees * Math.PI) / 180));
   const [along, across] = [column - (columns - 1) / 2, row - (rows - 1) / 2];
   return add([centre.x, centre.y, centre.z], scale(u, along * pitch), scale(v, across * pitch));
@@ -50,7 +51,7 @@ function chequers(camera, board) {
     camera.upright(boardOutline(board, 0.15), 0, board.centre.z, PLINTH),
     h("path", { d: tiles(0), class: "dark" }),
     h("path", { d: tiles(1), class: "light" }),
-    range(board.columns).map((x) => edge([x, -1.45], String.fromCharCode(97 + x))),
+    range(board.columns).map((x) => edge([x, -1.45], columnName(x))),
     range(board.rows).map((y) => edge([-1.6, y], y + 1)),
   ];
 }
@@ -64,7 +65,7 @@ export function trail(camera, board, squares) {
 }
 
 // Parts as [nearness, shapes]. `carried` is the piece in the jaws, and `doubted` are marked.
-export function pieces(camera, { hanoi, board }, { pegs, knight, carried, doubted = [] }) {
+export function pieces(camera, { hanoi, board }, { pegs, knight, carried, doubted }) {
   const parts = [];
   const mark = (piece, top) => {
     if (doubted.includes(piece)) parts.push([Infinity, [camera.label(add(top, scale(UP, 12)), "?", "doubt")]]);

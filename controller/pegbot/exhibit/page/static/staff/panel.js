@@ -3,7 +3,7 @@
 import { button, h } from "../dom.js";
 import { faultWords, refusalWords, t } from "../language.js";
 import { sheetHead } from "../sheet.js";
-import { isShut } from "../store.js";
+import { isHalted, isShut } from "../store.js";
 import { sentence } from "../visitors/sentence.js";
 import { action, detail, question, warnedAction } from "./controls.js";
 import { pinPad } from "./pin-pad.js";
@@ -22,8 +22,7 @@ export function staffSheet(status) {
   return [
     sheetHead(h("div", { class: "choices" }, tabs), t("log_out")),
     said,
-    status.limp_in !== null && !["playing", "waiting", "paused"].includes(status.state) &&
-      h("p", { class: "warning" }, t("limp_in", status)),
+    status.limp_in !== null && isHalted(status) && h("p", { class: "warning" }, t("limp_in", status)),
     h("fieldset", { class: "staff-body", disabled: busy, "aria-busy": busy }, asking ? question(asking) : body()),
   ];
 }

@@ -11,6 +11,8 @@ import { ask, explain, notify } from "./requests.js";
 let lifted = {};
 let hinted = {};
 
+const liftedAt = (step) => (lifted.step === step ? lifted.peg : null);
+
 // A move that has been asked for is shown as made, so that the pegs do not flicker meanwhile.
 function stacks({ table, game, move }) {
   return table.pegs.map((discs, i) => [
@@ -21,7 +23,7 @@ function stacks({ table, game, move }) {
 
 function tap(peg) {
   const { step, move, state } = store.status;
-  const source = lifted.step === step ? lifted.peg : null;
+  const source = liftedAt(step);
   lifted = {};
   if (move || state === "paused") return explain({ code: move ? "wait" : "not_now" });
   if (source === peg) return update({});
@@ -41,7 +43,7 @@ async function hint() {
 
 export function byHand(status, head) {
   const { game, step, move } = status;
-  const source = lifted.step === step ? lifted.peg : null;
+  const source = liftedAt(step);
   const pegs = stacks(status);
   const peg = (number) =>
     button(

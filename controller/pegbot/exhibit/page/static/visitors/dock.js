@@ -1,22 +1,19 @@
 // What a visitor can do now.
 
 import { button, h } from "../dom.js";
-import { minutes, t } from "../language.js";
+import { clockTime, t } from "../language.js";
 import { knightIcon, tower } from "../pieces.js";
 import { openSheet } from "../sheet.js";
-import { isHalted, isMyTurn, isShut, store } from "../store.js";
+import { isMyTurn, isOpen, store } from "../store.js";
 import { byHand } from "./by-hand.js";
 
-export function canChoose() {
-  const { status, lost } = store;
-  return !lost && !isHalted(status) && !isShut(status) && status.state !== "paused" && !status.turn;
-}
+export const canChoose = () => isOpen() && store.status.state !== "paused" && !store.status.turn;
 
 export function dock(status) {
   const { turn, game, offer } = status;
-  const open = !store.lost && !isHalted(status) && !isShut(status);
+  const open = isOpen();
   const playing = open && isMyTurn() && game?.mode === "visitor";
-  const clock = open && turn && h("span", { id: "turn" }, t("time_left", { time: minutes(turn.seconds) }));
+  const clock = open && turn && h("span", { id: "turn" }, t("time_left", { time: clockTime(turn.seconds) }));
   const head = (words) =>
     h("div", { class: "heading" },
       h("p", { id: "notice", role: "status", class: store.notice ? "told" : null }, store.notice?.() ?? words),

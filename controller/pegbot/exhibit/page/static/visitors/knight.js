@@ -2,7 +2,7 @@
 
 import { call } from "../api.js";
 import { h, range, same } from "../dom.js";
-import { squareName, t } from "../language.js";
+import { columnName, squareName, t } from "../language.js";
 import { store, update } from "../store.js";
 
 const SHOWN = 6;
@@ -47,7 +47,7 @@ function board(trail, candidates) {
   return h("svg", { id: "trail", viewBox: `-.5 0 ${columns + 0.5} ${rows + 0.5}`, "aria-hidden": true },
     h("rect", { width: columns, height: rows, class: "dark" }),
     h("path", { d: tiles.join(""), class: "light" }),
-    range(columns).map((x) => text([x, -0.8], String.fromCharCode(97 + x), "edge")),
+    range(columns).map((x) => text([x, -0.8], columnName(x), "edge")),
     range(rows).map((y) => text([-0.8, y], y + 1, "edge")),
     h("polyline", { points: trail.map((square) => Object.values(centre(square))).join(" ") }),
     trail.map((square, i) => [

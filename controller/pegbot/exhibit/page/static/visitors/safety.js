@@ -3,7 +3,7 @@
 import { call } from "../api.js";
 import { button, h } from "../dom.js";
 import { t } from "../language.js";
-import { isHalted, isShut, store, update } from "../store.js";
+import { isOpen, store, update } from "../store.js";
 import { explain } from "./requests.js";
 
 const WARNING = 10000;
@@ -24,16 +24,14 @@ async function pause() {
 const icon = (d) => h("svg", { class: "icon", viewBox: "0 0 24 24", "aria-hidden": true }, h("path", { d }));
 
 export function safety() {
-  const { status, lost } = store;
-  const idle = !status || lost || isHalted(status) || isShut(status);
-  const left = idle ? 0 : status.pause;
+  const left = isOpen() ? store.status.pause : 0;
   const face = (d, name, note) => [icon(d), h("strong", {}, name), h("small", {}, note)];
   return [
     button(face("M8 2h8l6 6v8l-6 6H8l-6-6V8Z", t("stop"), t("stop_note")), stop, { id: "stop" }),
     button(
       face("M5 3h5v18H5ZM14 3h5v18h-5Z", left ? t("seconds", { left }) : t("pause"), t(left ? "paused_note" : "pause_note")),
       pause,
-      { id: "pause", disabled: idle, "aria-pressed": left > 0 },
+      { id: "pause", disabled: !isOpen(), "aria-pressed": left > 0 },
     ),
   ];
 }
