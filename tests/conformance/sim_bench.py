@@ -3,9 +3,19 @@ import time
 import numpy as np
 
 from pegbot.core.clock import SimulatedClock
+from pegbot.core.errors import Fault
 from pegbot.sim.device import SimulatedDevice
 from pegbot.sim.world import World
 from tests.conformance.bench import Bench
+
+
+class PluggedSimulator(SimulatedDevice):
+    unplugged = False
+
+    def read(self):
+        if self.unplugged:
+            raise Fault("link_lost", "The simulated cable was pulled.")
+        return super().read()
 
 
 class SimulatorBench(Bench):
@@ -18,7 +28,7 @@ class SimulatorBench(Bench):
         self._world = World(self.rig, self.table)
 
     def make_device(self):
-        return SimulatedDevice(self.rig, self.clock, self._world)
+        return PluggedSimulator(self.rig, self.clock, self._world)
 
     def world(self):
         return self._world

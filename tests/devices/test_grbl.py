@@ -414,7 +414,7 @@ def test_it_homes_and_moves_in_real_time_too(bench_with):
 
 
 def test_a_stop_from_a_signal_handler_in_mid_write_follows_that_line_and_is_the_last(homed):
-    port, written = homed.device._link._port, []
+    port, written = homed.device._link._line._port, []
     write = port.write
 
     def interrupted(data):

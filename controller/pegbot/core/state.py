@@ -34,8 +34,12 @@ def remember(name: str, facts: dict[str, Any]) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(path, json.dumps({"format": FORMAT, **facts}))
     except OSError as error:
-        raise Fault(
-            "state_unwritable",
-            f"Cannot write {path}: {error.strerror}. Free some space, or set PEGBOT_STATE to a "
-            "folder that you may write to.",
-        ) from None
+        raise unwritable(path, error) from None
+
+
+def unwritable(path: Path, error: OSError) -> Fault:
+    return Fault(
+        "state_unwritable",
+        f"Cannot write {path}: {error.strerror}. Free some space, or set PEGBOT_STATE to a "
+        "folder that you may write to.",
+    )

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
+from pegbot.core.errors import Fault
 from pegbot.motion.trajectory import Array, Trajectory
 
 
@@ -46,6 +47,16 @@ class Finding:
     level: Literal["ok", "warning", "problem"]
     """With a problem, the rig could not play."""
     text: str
+
+
+class NotConnected(Fault):
+    def __init__(self) -> None:
+        super().__init__("not_connected", "The link to the arm is closed. Connect first.")
+
+
+class NotEngaged(Fault):
+    def __init__(self) -> None:
+        super().__init__("not_engaged", "The arm is not engaged. Engage it before a motion.")
 
 
 Report = Callable[[Reading], None]

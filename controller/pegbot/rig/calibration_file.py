@@ -1,17 +1,15 @@
 """Where a rig's calibration is kept, and the checks that it passes before it is used."""
 
 import hashlib
-import json
 import os
-from collections import Counter
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from pydantic import ValidationError
 
 from pegbot.core.errors import BadInput, Fault
-from pegbot.core.files import write_atomically
+from pegbot.core.files import read_json, write_atomically
 from pegbot.core.state import state_folder
 from pegbot.rig.calibration import FORMAT, NO_ZEROS, Calibration, Progress, Zeros, geometry_of
 from pegbot.rig.load import load_rig, shipped_rigs
@@ -100,14 +98,7 @@ _ELSEWHERE = "Check the permissions and the free space of its folder."
 
 def _read(path: Path, kind: type[_Stored]) -> _Stored:
     """Raises a ValueError that says what is wrong."""
-    try:
-        data = json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
-    except OSError as error:
-        raise ValueError(f"it cannot be read ({error.strerror})") from None
-    except json.JSONDecodeError as error:
-        raise ValueError(f"it is damaged at line {error.lineno} ({error.msg})") from None
-    except (UnicodeError, RecursionError):
-        raise ValueError("it is not JSON text") from None
+    data = read_json(path)
     version = data.get("format") if isinstance(data, dict) else None
     if type(version) in (int, float) and version and version > FORMAT:
         raise ValueError(f"it has format {version}, so it needs a newer pegbot than this one")
@@ -123,13 +114,6 @@ def _write(path: Path, stored: Progress) -> None:
     except OSError as error:
         message = f"Cannot write {path}: {error.strerror}. {_ELSEWHERE}"
         raise Fault("calibration_unwritable", message) from None
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    for key, count in Counter(key for key, _ in pairs).items():
-        if count > 1:
-            raise ValueError(f'it is damaged, and gives "{key}" twice')
-    return dict(pairs)
 
 
 def _reason(error: ValueError) -> str:

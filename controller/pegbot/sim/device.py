@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from pegbot.core.clock import Clock
-from pegbot.core.errors import Fault, Stopped
+from pegbot.core.errors import Stopped
 from pegbot.devices.base import Connection, Finding, Reading, Report
 from pegbot.motion.trajectory import TICK, Trajectory
 from pegbot.rig.model import Rig
@@ -14,7 +14,7 @@ class SimulatedDevice:
     def __init__(self, rig: Rig, clock: Clock, world: World) -> None:
         self._clock, self._world = clock, world
         self._feedback = rig.device.has_feedback
-        self.engaged = self.unplugged = self._stopped = False
+        self.engaged = self._stopped = False
 
     def connect(self) -> Connection:
         return Connection("the simulator", self._feedback)
@@ -26,8 +26,6 @@ class SimulatedDevice:
         yield Finding("ok", "The simulator needs no hardware.")
 
     def read(self) -> Reading:
-        if self.unplugged:
-            raise Fault("link_lost", "The simulated cable was pulled.")
         world, now = self._world, self._clock.now()
         if self._feedback:
             return Reading(now, world.joints, world.jaw_gap, measured=True)

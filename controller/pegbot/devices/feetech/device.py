@@ -7,10 +7,10 @@ import numpy as np
 
 from pegbot.core.clock import Clock
 from pegbot.core.errors import Fault, Stopped
-from pegbot.devices.base import Connection, Finding, Reading, Report
+from pegbot.devices.base import Connection, Finding, NotConnected, NotEngaged, Reading, Report
 from pegbot.devices.feetech import faults, health, torque, travel
 from pegbot.devices.feetech import registers as reg
-from pegbot.devices.feetech.bus import BAUD, READ_TIMEOUT, Bus, Line, Writes
+from pegbot.devices.feetech.bus import BAUD, READ_TIMEOUT, Bus, Writes
 from pegbot.devices.feetech.calibration import Calibration, servos_of
 from pegbot.devices.feetech.chain import ServoChain
 from pegbot.devices.feetech.checkup import checkup
@@ -19,6 +19,7 @@ from pegbot.devices.feetech.offsets import lend_offsets
 from pegbot.devices.feetech.registers import Register, Servo, Snapshots
 from pegbot.devices.feetech.scale import COUNTS_PER_DEGREE, Scale
 from pegbot.devices.feetech.tracking import Sample, Tracking
+from pegbot.devices.line import OpenPort
 from pegbot.devices.paced import paced_rows
 from pegbot.devices.ports import Port
 from pegbot.motion.trajectory import TICK, Array, Trajectory
@@ -39,7 +40,7 @@ class FeetechDevice:
     _sample: Sample
 
     def __init__(
-        self, rig: Rig, clock: Clock, port: str | None = None, *, line: Line | None = None
+        self, rig: Rig, clock: Clock, port: str | None = None, *, line: OpenPort | None = None
     ) -> None:
         """A `line` is already open and takes the port's place. Its owner closes it."""
         self._rig, self._limits, self._clock = rig, rig.device.feetech, clock
@@ -133,7 +134,7 @@ class FeetechDevice:
     def follow(self, trajectory: Trajectory, report: Report) -> None:
         self._refuse_if_stopped()
         if not self._engaged:
-            raise faults.not_engaged()
+            raise NotEngaged
         # A goal would switch on a servo that has restarted since the last look.
         if self._clock.now() - self._sample.answered > TICK / 2:
             self._watch()
@@ -301,7 +302,7 @@ class FeetechDevice:
     @property
     def _bus(self) -> Bus:
         if not (bus := self._open_bus):
-            raise faults.not_connected()
+            raise NotConnected
         return bus
 
     def _refuse_if_stopped(self) -> None:

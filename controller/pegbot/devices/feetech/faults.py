@@ -19,14 +19,6 @@ def _listed(things: Iterable[object]) -> str:
     return ", ".join(map(str, things))
 
 
-def not_connected() -> Fault:
-    return Fault("not_connected", "The servo bus is not open. Connect first.")
-
-
-def not_engaged() -> Fault:
-    return Fault("not_engaged", "The servos are not engaged. Engage them before a motion.")
-
-
 def link_lost(port: str) -> Fault:
     return Fault(
         "link_lost",

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from pegbot.core.files import read_json
 from pegbot.devices.feetech import faults
 from pegbot.devices.feetech.registers import Servo
 
@@ -58,17 +59,10 @@ def find(named: str | None) -> list[Path]:
 
 def read(path: Path, servos: Sequence[Servo]) -> Motors:
     try:
-        document = json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
+        document = read_json(path)
         return {servo: _motor(document, servo) for servo in servos}
-    except OSError as error:
-        what = f"it cannot be read ({error.strerror})"
-    except json.JSONDecodeError as error:
-        what = f"line {error.lineno} is not JSON ({error.msg})"
-    except (UnicodeError, RecursionError):
-        what = "it is not JSON text"
     except ValueError as error:
-        what = str(error)
-    raise faults.calibration_malformed(path, what)
+        raise faults.calibration_malformed(path, str(error)) from None
 
 
 def _motor(document: object, servo: Servo) -> Motor:
@@ -85,15 +79,6 @@ def _motor(document: object, servo: Servo) -> Motor:
     if entry["id"] != servo.id:
         raise ValueError(f"{servo.name}.id is {entry['id']}, and that joint is servo {servo.id}")
     return Motor(**{key: int(entry[key]) for key in _BOUNDS})
-
-
-def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
-    mapping: dict[str, object] = {}
-    for key, value in pairs:
-        if key in mapping:
-            raise ValueError(f'it gives "{key}" twice')
-        mapping[key] = value
-    return mapping
 
 
 def _expanded(path: str) -> Path:

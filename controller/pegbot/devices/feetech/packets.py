@@ -27,6 +27,8 @@ def sync_read(first: int, length: int, servos: Iterable[Servo]) -> bytes:
 
 
 def sync_write(values: Mapping[Servo, Values]) -> bytes:
+    if not values:
+        return b""
     registers = list(next(iter(values.values())))
     body = bytes([registers[0].address, sum(register.size for register in registers)])
     for servo, row in values.items():

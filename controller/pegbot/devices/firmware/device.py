@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from pegbot.core.clock import Clock
 from pegbot.core.errors import Fault, Stopped
-from pegbot.devices.base import Connection, Finding, Reading, Report
+from pegbot.devices.base import Connection, Finding, NotConnected, NotEngaged, Reading, Report
 from pegbot.devices.firmware import faults, wire
 from pegbot.devices.firmware.channels import Channels
 from pegbot.devices.firmware.link import READ_TIMEOUT, Link
 from pegbot.devices.firmware.wire import Command, Reply, Result, State, Status
+from pegbot.devices.hobby import doubt_warning, wiring_warning
 from pegbot.devices.ports import ARDUINO_IDS, Port
 from pegbot.motion.trajectory import TICK, Trajectory
 from pegbot.rig.model import Rig
@@ -32,9 +33,7 @@ class FirmwareDevice:
             serial_number=rig.device.serial_number,
             what="Arduino",
         )
-        self._wiring = ", ".join(
-            f"{name} is on {_PINS[servo.channel]}" for name, servo in rig.device.servos.items()
-        )
+        self._wiring = {name: _PINS[servo.channel] for name, servo in rig.device.servos.items()}
         self._link: Link | None = None
         self._aim = self._channels.rest
         self._still_until = 0.0
@@ -77,8 +76,8 @@ class FirmwareDevice:
         else:
             yield Finding("ok", "The stop input on D2 is closed.")
         if connection.doubt:
-            yield Finding("warning", f"{connection.doubt} The next run will ask for the rest pose.")
-        yield Finding("warning", f"Hobby servos report nothing. Check that {self._wiring}.")
+            yield doubt_warning(connection.doubt)
+        yield wiring_warning(self._wiring)
 
     def close(self) -> None:
         link, self._link = self._link, None
@@ -111,7 +110,7 @@ class FirmwareDevice:
         if status.latch:
             raise faults.latched(status)
         if status.state == State.RELAXED:
-            raise faults.not_engaged()
+            raise NotEngaged
         self._configure()
         rows = self._channels.setpoints(trajectory, status)
         # The end of a final pause is timed here instead, while the next motion is planned and sent.
@@ -205,7 +204,7 @@ class FirmwareDevice:
     def _ask(self, command: Command, body: bytes = b"") -> Reply:
         link = self._link
         if link is None:
-            raise faults.not_connected()
+            raise NotConnected
         reply = link.ask(command, body)
         if reply.result == Result.NO_SESSION:
             self._was_reset = True

@@ -71,14 +71,6 @@ def board_reset(port: str) -> Fault:
     )
 
 
-def not_connected() -> Fault:
-    return Fault("not_connected", "The link to the board is closed. Connect first.")
-
-
-def not_engaged() -> Fault:
-    return Fault("not_engaged", "The servos are off, so the arm cannot move. Engage them first.")
-
-
 def other_rig() -> Fault:
     return Fault(
         "other_rig",

@@ -1,13 +1,10 @@
 """One command at a time over an open port, resent until it is answered."""
 
 import random
-import threading
-from contextlib import suppress
-
-import serial
 
 from pegbot.core.clock import Clock
 from pegbot.devices.firmware import faults, wire
+from pegbot.devices.line import Line, OpenPort
 
 READ_TIMEOUT = 0.01
 _RESEND_AFTER = 0.06
@@ -18,15 +15,12 @@ _LONGEST_REPLY = 512
 
 
 class Link:
-    def __init__(self, port: serial.Serial, clock: Clock) -> None:
-        self.name = str(port.port)
-        self._port = port
-        self._clock = clock
+    def __init__(self, port: OpenPort, clock: Clock) -> None:
+        self._line, self._clock = Line(port, faults.link_lost), clock
+        self.name = self._line.name
         # A reply to an earlier host may still be on its way.
         self._sequence = random.SystemRandom().getrandbits(16)
         self._unread = b""
-        self._writing = threading.Lock()
-        self._stop_is_due = False
 
     def greet(self) -> wire.Reply:
         """Wait out the bootloader, and open a session."""
@@ -44,53 +38,25 @@ class Link:
         return reply
 
     def stop(self) -> None:
-        """Never waits for the lock: a signal handler may have interrupted the thread holding it."""
-        self._stop_is_due = True
-        self._send_due_stop()
+        # It has no reply, so allow for damage. With no link, the board's watchdog stops the arm.
+        self._line.write_urgently(lambda: wire.STOP * 3)
 
     def close(self) -> None:
-        locked = self._writing.acquire(timeout=1)
-        with suppress(OSError):
-            self._port.close()
-        if locked:
-            self._writing.release()
-
-    def _send_due_stop(self) -> None:
-        while self._stop_is_due and self._writing.acquire(blocking=False):
-            try:
-                self._stop_is_due = False
-                # With no link, the firmware's watchdog stops the arm.
-                with suppress(OSError):
-                    self._port.write(wire.STOP * 3)  # it has no reply, so allow for damage
-            finally:
-                self._writing.release()
+        self._line.close()
 
     def _exchange(self, command: int, body: bytes, tries: int) -> wire.Reply | None:
         self._sequence = (self._sequence + 1) & 0xFFFF
         request = wire.request(command, self._sequence, body)
-        try:
-            for _ in range(tries):
-                self._write(request)
-                if reply := self._await_reply(command):
-                    return reply
-        except (OSError, TypeError) as error:
-            # pyserial raises TypeError when the port is closed under a call.
-            if isinstance(error, TypeError) and self._port.is_open:
-                raise
-            raise faults.link_lost(self.name) from error
+        for _ in range(tries):
+            self._line.write(request)
+            if reply := self._await_reply(command):
+                return reply
         return None
-
-    def _write(self, request: bytes) -> None:
-        try:
-            with self._writing:
-                self._port.write(request)
-        finally:
-            self._send_due_stop()
 
     def _await_reply(self, command: int) -> wire.Reply | None:
         deadline = self._clock.now() + _RESEND_AFTER
         while self._clock.now() < deadline:
-            self._unread += self._port.read(self._port.in_waiting or 1)
+            self._unread += self._line.read_waiting(at_least=1)
             *packets, rest = self._unread.split(wire.END)
             self._unread = rest[-_LONGEST_REPLY:]
             for packet in packets:

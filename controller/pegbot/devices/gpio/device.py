@@ -8,13 +8,14 @@ from threading import RLock
 from pegbot.core.clock import Clock
 from pegbot.core.errors import Fault, Stopped
 from pegbot.core.state import recall, remember
-from pegbot.devices.base import Connection, Finding, Reading, Report
+from pegbot.devices.base import Connection, Finding, NotConnected, NotEngaged, Reading, Report
 from pegbot.devices.gpio import faults
 from pegbot.devices.gpio.host import sole_use
 from pegbot.devices.gpio.outputs import Outputs
 from pegbot.devices.gpio.pca9685 import Pca9685
 from pegbot.devices.gpio.pins import ServoPins
 from pegbot.devices.gpio.pulses import Pose, Pulses
+from pegbot.devices.hobby import doubt_warning, wiring_warning
 from pegbot.devices.paced import paced_rows
 from pegbot.motion.servos import ServoMap
 from pegbot.motion.trajectory import TICK, Trajectory
@@ -68,15 +69,12 @@ class GpioDevice:
             found = f"Found {connection.name}."
             yield Finding("warning" if "mock" in connection.name else "ok", found)
             if connection.doubt:
-                yield Finding(
-                    "warning", f"{connection.doubt} The next run will ask for the rest pose."
-                )
+                yield doubt_warning(connection.doubt)
         try:
             self._pulses.rest_counts()
         except Fault as fault:
             yield Finding("problem", str(fault))
-        wiring = ", ".join(map("{} is on {}".format, self._names, self._outputs.places))
-        yield Finding("warning", f"Hobby servos report nothing. Check that {wiring}.")
+        yield wiring_warning(dict(zip(self._names, self._outputs.places, strict=True)))
 
     def close(self) -> None:
         link, self._link, self._aim = self._link, None, None
@@ -128,7 +126,7 @@ class GpioDevice:
         self._refuse_if_stopped()
         self.read()
         if self._aim is None:
-            raise faults.not_engaged()
+            raise NotEngaged
         rows = self._pulses.rows(trajectory, self._aim)
         for row in paced_rows(trajectory, self._clock):
             pose = trajectory.joints[row], float(trajectory.grip[row])
@@ -162,7 +160,7 @@ class GpioDevice:
     def _hardware(self) -> Iterator[Outputs]:
         """After anything but a stop goes wrong in here, the pose is unknown."""
         if self._link is None:
-            raise faults.not_connected()
+            raise NotConnected
         try:
             yield self._outputs
         except Stopped:

@@ -130,14 +130,6 @@ def chip_reset(chip: str) -> Fault:
     )
 
 
-def not_connected() -> Fault:
-    return Fault("not_connected", "The link to the servos is closed. Connect first.")
-
-
-def not_engaged() -> Fault:
-    return Fault("not_engaged", "The servos are off, so the arm cannot move. Engage them first.")
-
-
 def still_powered() -> Fault:
     return Fault(
         "still_powered",

@@ -7,8 +7,8 @@ from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import Any
 
-from pegbot.core.errors import Fault, PegbotError
-from pegbot.core.state import state_folder
+from pegbot.core.errors import PegbotError
+from pegbot.core.state import state_folder, unwritable
 from pegbot.devices.gpio import faults
 
 
@@ -67,11 +67,7 @@ def sole_use(name: str, what: str) -> Iterator[None]:
         path.parent.mkdir(parents=True, exist_ok=True)
         file = path.open("a")
     except OSError as error:
-        raise Fault(
-            "state_unwritable",
-            f"Cannot write {path}: {error.strerror}. Set PEGBOT_STATE to a folder that you may "
-            "write to.",
-        ) from None
+        raise unwritable(path, error) from None
     with file:
         try:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)

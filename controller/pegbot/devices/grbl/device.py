@@ -10,7 +10,7 @@ import numpy as np
 from pegbot.core.clock import Clock
 from pegbot.core.errors import BadInput, Fault, Stopped
 from pegbot.core.state import recall, remember
-from pegbot.devices.base import Connection, Finding, Reading, Report
+from pegbot.devices.base import Connection, Finding, NotConnected, NotEngaged, Reading, Report
 from pegbot.devices.grbl import faults, gcode
 from pegbot.devices.grbl.link import HOLD, RESET, Link
 from pegbot.devices.grbl.machine import Machine
@@ -67,7 +67,7 @@ class GrblDevice:
             raise
         link.stop_byte = HOLD
         self._lost = False
-        self._in_doubt = recall(self._memory) not in (None, {"away": False})
+        self._in_doubt = self._was_left_away()
         return Connection(
             f"GRBL {machine.version} on {link.name}",
             feedback=False,
@@ -94,7 +94,7 @@ class GrblDevice:
             return
         finally:
             self.close()
-        if recall(self._memory) not in (None, {"away": False}):
+        if self._was_left_away():
             yield Finding("warning", faults.AWAY)
         text = (
             "GRBL cannot tell whether the motors have power, or its PWM is slow enough for a servo."
@@ -178,7 +178,7 @@ class GrblDevice:
     def _link(self) -> Link:
         if link := self._open_link:
             return link
-        raise faults.not_connected()
+        raise NotConnected
 
     def _usable_link(self) -> Link:
         if self._stopped:
@@ -203,7 +203,7 @@ class GrblDevice:
 
     def _require_playable(self, points: Array, grip: Array, moving: list[bool]) -> None:
         if self._position is None:
-            raise faults.not_engaged()
+            raise NotEngaged
         if not np.abs(points[0] - self._position).max() <= _SAME_POSE:
             raise faults.wrong_start()
         if np.diff(grip)[moving].any():
@@ -286,6 +286,9 @@ class GrblDevice:
         if fault and not isinstance(fault, Stopped):
             self._position, self._lost = None, True
         return fault
+
+    def _was_left_away(self) -> bool:
+        return recall(self._memory) not in (None, {"away": False})
 
     def _note_if_parked(self) -> bool:
         here = self._position

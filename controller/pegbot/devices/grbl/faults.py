@@ -165,13 +165,5 @@ def wrong_start() -> Fault:
     return Fault("wrong_start", message)
 
 
-def not_engaged() -> Fault:
-    return Fault("not_engaged", "The gantry is not homed. Engage it before moving it.")
-
-
-def not_connected() -> Fault:
-    return Fault("not_connected", "The gantry's port is not open. Connect first.")
-
-
 def _place(position: Array) -> str:
     return " ".join(f"{axis}{value:.3f}" for axis, value in zip("XYZ", position, strict=True))

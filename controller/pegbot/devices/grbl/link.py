@@ -1,17 +1,14 @@
 """Lines to GRBL and their replies, over an open port. No line is ever sent twice."""
 
 import re
-import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
-
-import serial
 
 from pegbot.core.clock import Clock
 from pegbot.core.errors import Fault, Stopped
 from pegbot.devices.grbl import faults
 from pegbot.devices.grbl.status import Status, parse_status
+from pegbot.devices.line import Line, OpenPort
 
 HOLD, RESET = b"!", b"\x18"
 POLL = 0.04
@@ -31,13 +28,14 @@ _MAY_YET_MOVE = ("Idle", "Run", "Jog", "Home", "Hold:1", "Door:2", "Door:3")
 class Link:
     """Reads never block: all waiting is done on the clock."""
 
-    def __init__(self, port: serial.Serial, clock: Clock, stopped: Callable[[], bool]) -> None:
-        self.name = str(port.port)
+    def __init__(self, port: OpenPort, clock: Clock, stopped: Callable[[], bool]) -> None:
+        self._line = Line(port, faults.link_lost)
+        self.name = self._line.name
         self.stop_byte = b""
         """What a stop sends. It is empty while a stop would only get in the way of one."""
         self.answered = 0
         """How many of the lines last queued GRBL has taken."""
-        self._port, self._clock, self._stopped = port, clock, stopped
+        self._clock, self._stopped = clock, stopped
         self._unsent: deque[str] = deque()
         self._unanswered: deque[str] = deque()
         self._unread = b""
@@ -46,8 +44,6 @@ class Link:
         self._polled = -POLL
         self._silent_polls = self._idle_polls = 0
         self._alarmed = False
-        self._writing = threading.Lock()
-        self._stop_is_due = False
 
     @property
     def busy(self) -> bool:
@@ -64,7 +60,7 @@ class Link:
 
     def spoil_unfinished_line(self) -> None:
         """An earlier host may have left half a move, which a bare newline would run."""
-        self._write(b"@\n")
+        self._line.write(b"@\n")
         if not any(line.startswith("error:") for line in self._listen(_PATIENCE, b"")):
             raise faults.no_answer(self.name)
 
@@ -97,7 +93,7 @@ class Link:
         room = _RECEIVE_BUFFER - sum(len(line) + 1 for line in self._unanswered)
         while self._unsent and (room := room - len(self._unsent[0]) - 1) >= 0:
             self._unanswered.append(self._unsent.popleft())
-            self._write(f"{self._unanswered[-1]}\n".encode(), unless_stopped=True)
+            self._line.write(f"{self._unanswered[-1]}\n".encode(), unless=self._refuse_if_stopped)
 
     def nap(self) -> None:
         if self.busy:
@@ -139,7 +135,7 @@ class Link:
         self._unanswered.clear()
         self._alarmed, self._silent_polls, self._idle_polls, self._fresh = False, 0, 0, None
         for _ in range(_RESETS):
-            self._write(RESET)
+            self._line.write(RESET)
             # Up to the banner nothing counts: GRBL says `ok` for the line that it abandons.
             if any(_BANNER.search(line) for line in self._listen(_PATIENCE, b"")):
                 self._polled = self._clock.now() - 2 * POLL
@@ -148,16 +144,10 @@ class Link:
         raise faults.no_answer(self.name)
 
     def stop(self) -> None:
-        """Never waits for the lock: a signal handler may have interrupted the thread holding it."""
-        self._stop_is_due = True
-        self._send_due_stop()
+        self._line.write_urgently(lambda: self.stop_byte)
 
     def close(self) -> None:
-        locked = self._writing.acquire(timeout=1)
-        with suppress(OSError):
-            self._port.close()
-        if locked:
-            self._writing.release()
+        self._line.close()
 
     def _take_replies(self) -> Status | None:
         latest = None
@@ -194,7 +184,7 @@ class Link:
         if self._clock.now() - self._polled >= POLL:
             if self._silent_polls >= patience:
                 raise faults.no_answer(self.name)
-            self._write(b"?")
+            self._line.write(b"?")
             self._polled = self._clock.now()
             self._silent_polls += 1
 
@@ -202,48 +192,17 @@ class Link:
         while polls >= 0:
             yield from self._lines()
             if self._clock.now() - self._polled >= POLL:
-                self._write(prompt)
+                self._line.write(prompt)
                 self._polled, polls = self._clock.now(), polls - 1
             self._clock.sleep(_NAP)
 
     def _lines(self) -> Iterator[str]:
-        with self._using_port():
-            self._unread += self._port.read(4096)
+        self._unread += self._line.read(4096)
         while b"\n" in self._unread:
             line, _, self._unread = self._unread.partition(b"\n")
             yield line.decode("ascii", "replace").strip()
         self._unread = self._unread[-_LONGEST_REPLY:]
 
-    def _write(self, data: bytes, *, unless_stopped: bool = False) -> None:
-        try:
-            with self._writing, self._using_port():
-                # Under the lock, so that no line can follow a stop onto the wire.
-                if unless_stopped:
-                    self._refuse_if_stopped()
-                if data:
-                    self._port.write(data)
-        finally:
-            self._send_due_stop()
-
-    def _send_due_stop(self) -> None:
-        while self._stop_is_due and self._writing.acquire(blocking=False):
-            try:
-                self._stop_is_due = False
-                with suppress(Fault), self._using_port():
-                    self._port.write(self.stop_byte)
-            finally:
-                self._writing.release()
-
     def _refuse_if_stopped(self) -> None:
         if self.stop_byte and self._stopped():
             raise Stopped
-
-    @contextmanager
-    def _using_port(self) -> Iterator[None]:
-        try:
-            yield
-        except (OSError, TypeError) as error:
-            # pyserial raises TypeError when the port is closed under a call.
-            if isinstance(error, TypeError) and self._port.is_open:
-                raise
-            raise faults.link_lost(self.name) from error
