@@ -153,7 +153,7 @@ def test_a_joint_found_where_it_would_jump_is_refused(bench, column, angle, code
 @pytest.mark.parametrize(
     ("old", "new", "complaint"),
     [
-        ("-96,", "-96", "line 20 is not JSON"),
+        ("-96,", "-96", "damaged at line 20"),
         ("-96", '"-96"', 'elbow_flex.homing_offset is "-96"'),
         ("-96", "NaN", "elbow_flex.homing_offset is NaN"),
         ("3133", "31330", "from 0 to 4095"),
