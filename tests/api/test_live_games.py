@@ -35,7 +35,7 @@ def untried(monkeypatch, asked):
 
 @pytest.fixture
 def benches(untried, monkeypatch):
-    monkeypatch.setattr("pegbot.api.session.was_tried", lambda rig: True)
+    monkeypatch.setattr("pegbot.cli.live_arm.was_tried", lambda rig: True)
     return untried
 
 
@@ -143,7 +143,7 @@ def test_a_game_plays_off_the_main_thread(benches):
 def test_a_script_with_no_with_leaves_the_firmware_parked_or_stopped(ending, status, parks):
     with Uno() as uno:
         code = f"""import signal, pegbot.api.session
-pegbot.api.session.was_tried = lambda rig: True
+pegbot.cli.live_arm.was_tried = lambda rig: True
 pegbot.Hanoi(1, rig="eezybot", live=True, port={uno.port!r}).pick(1)
 {ending}"""
         command = [sys.executable, "-c", code]

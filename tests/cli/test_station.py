@@ -2,7 +2,7 @@ import signal
 
 import pytest
 
-from pegbot.cli import attendant
+from pegbot.cli import live_arm
 from pegbot.lab.turn import home_table
 from pegbot.rig.load import load_rig
 from tests.cli.test_attended import PANEL, during_motion
@@ -79,13 +79,13 @@ def test_a_turn_ends_at_the_cap_on_time_which_a_slower_arm_reaches_sooner(drop, 
 
 
 def test_the_arm_waits_limp_with_the_pieces_back(bench, drop, pegbot, monkeypatch):
-    ask, seen = attendant.ask, []
+    ask, seen = live_arm.ask, []
 
     def looking(*question, **options):
         seen.append((bench.powered(), bench.world().pegs))
         return ask(*question, **options)
 
-    monkeypatch.setattr(attendant, "ask", looking)
+    monkeypatch.setattr(live_arm, "ask", looking)
     result = pegbot("station", drop({"ada.txt": "1 2", "bob.txt": "1 3"}), LIVE, typed="\n\n")
     assert (result.status, played(result)) == (0, ["ada", "bob"])
     assert seen == [(False, [[1], [], []])] * 2

@@ -38,13 +38,16 @@ def panel(pi, stops):
         yield panel
 
 
-@pytest.mark.parametrize(("number", "what"), [(STOP, "stop button"), (GUARD, "guard")])
-def test_the_first_edge_stops_at_once_however_brief(pi, panel, stops, number, what):
+@pytest.mark.parametrize(
+    ("number", "key", "what"), [(STOP, "stop", "stop button"), (GUARD, "guard", "guard")]
+)
+def test_the_first_edge_stops_at_once_however_brief(pi, panel, stops, number, key, what):
     assert panel.blocked is None
     assert stops.empty()
     pi.pin(number).open_contact()
     pi.pin(number).close_contact()
-    assert what in stops.get_nowait()
+    opening = stops.get_nowait()
+    assert (opening.input, what in opening.reason) == (key, True)
     assert pi.pin(number).bounce is None
 
 
@@ -53,7 +56,7 @@ def test_an_opening_whose_edge_was_missed_is_found_by_polling_and_told_once(pi, 
     pin.edges = "none"
     for _ in range(2):
         pin.open_contact()
-        assert "GPIO17" in stops.get(timeout=10)
+        assert "GPIO17" in stops.get(timeout=10).reason
         pin.wait_for_reads(3)
         pin.close_contact()
         pin.wait_for_reads(3)
@@ -75,14 +78,14 @@ def test_blocked_names_all_that_is_open_and_release_starts_nothing(pi, panel):
 def test_a_wire_that_was_cut_beforehand_stops_on_entry(pi, stops):
     pi.pin(GUARD).open_contact()
     with Panel(SETTINGS, stops.put):
-        assert "guard" in stops.get_nowait()
+        assert "guard" in stops.get_nowait().reason
 
 
 def test_a_stop_input_that_cannot_be_read_stops(pi, panel, stops):
     pi.pin(START).broken = True
     pi.pin(START).wait_for_reads(2)
     pi.pin(STOP).broken = True
-    assert "Cannot use GPIO17" in stops.get(timeout=10)
+    assert "Cannot use GPIO17" in stops.get(timeout=10).reason
     assert "Cannot use GPIO17" in panel.blocked
 
 
@@ -139,7 +142,7 @@ def test_a_pin_that_is_taken_is_a_fault_that_frees_the_others(pi, stops):
 def test_a_second_pegbot_leaves_the_panel_working(pi, panel, stops):
     assert "Another pegbot" in next(examine_panel(SETTINGS)).text
     pi.pin(STOP).open_contact()
-    assert "stop button" in stops.get_nowait()
+    assert "stop button" in stops.get_nowait().reason
 
 
 def test_an_empty_panel_needs_no_pi_and_a_real_one_says_that_it_does(pi, stops, monkeypatch):

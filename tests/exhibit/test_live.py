@@ -5,6 +5,7 @@ import socket
 import pytest
 
 from pegbot.core.state import remember
+from pegbot.devices.gpio.contacts import Opening
 from pegbot.devices.kinds import live_device
 from pegbot.exhibit.pin import has_pin, pin_matches
 from pegbot.exhibit.systemd import Heartbeat
@@ -15,6 +16,7 @@ from tests.conformance.feetech_bench import FeetechBench
 from tests.conformance.gpio_bench import Pca9685Bench, mock_pi
 from tests.exhibit.support import SMALL, Museum
 
+GUARD = Opening("guard", "The door.")
 START = {"position": [1, 1, 1], "knight": [0, 0]}
 
 
@@ -225,7 +227,7 @@ def test_a_guard_opened_after_a_long_wait_gets_the_whole_hold(confirmed):
     museum, bench = confirmed
     museum.run(120)
     museum.tap("choose")
-    museum.once(high_with_a_disc(museum, bench), lambda: museum.show._stop_from_panel("The guard."))
+    museum.once(high_with_a_disc(museum, bench), lambda: museum.show._stop_from_panel(GUARD))
     museum.run(55)
     assert (museum.state[0], bench.powered()) == ("stopped", True)
     assert 0 < museum.status["limp_in"] < 15
@@ -237,7 +239,7 @@ def test_the_jaws_open_on_a_peg_and_must_open_again_after_the_same_interruption(
     museum, bench = confirmed
     for _ in range(2):
         museum.tap("choose", discs=3)
-        museum.once(museum.carrying, lambda: museum.show._stop_from_panel("The guard."))
+        museum.once(museum.carrying, lambda: museum.show._stop_from_panel(GUARD))
         museum.run(8)
         museum.ask("clear")
         assert museum.ask("confirm", **START)["code"] == "open_first"

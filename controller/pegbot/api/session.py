@@ -3,30 +3,25 @@
 import atexit
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import ClassVar
 
 from pegbot.api.minder import Minder
 from pegbot.api.signals import exit_when_terminated, stop_when_interrupted
 from pegbot.arm.arm import Arm
-from pegbot.arm.events import Event, Resting
 from pegbot.cli.asking import in_notebook, say
-from pegbot.cli.attendant import Attendant
-from pegbot.core.clock import Clock, RealClock, SimulatedClock
+from pegbot.cli.audience import Audience
+from pegbot.cli.live_arm import LiveArm
+from pegbot.core.clock import RealClock, SimulatedClock
 from pegbot.core.errors import Fault
 from pegbot.core.squares import Square
 from pegbot.devices import kinds
+from pegbot.motion.planner import REFUSALS
 from pegbot.motion.trajectory import Array
 from pegbot.play.games import Game
 from pegbot.play.runner import Runner
 from pegbot.rig.model import Rig
 from pegbot.rig.table import OnSquare, Piece, Place, Seat
-from pegbot.setup.trial import was_tried
-from pegbot.sim.device import SimulatedDevice
-from pegbot.sim.world import World
-
-_REFUSALS = ("too_close", "too_fast", "joint_limit", "out_of_reach", "tilted")
-"""The motion was never sent, so the arm is as it was."""
 
 
 class Session:
@@ -39,7 +34,7 @@ class Session:
         self._resources = ExitStack()
         self._resources.callback(ended)
         self._arm: Arm | None = None
-        self._attendant: Attendant | None = None
+        self._audience = Audience(drawn=False)
         self._picked_from: Place | None = None
         self._end_hold: Callable[[BaseException], None] = lambda error: None
 
@@ -48,10 +43,10 @@ class Session:
             if live:
                 self._open_live(port)
             else:
-                clock, world = SimulatedClock(), World(self._rig, self._game.table)
-                device = SimulatedDevice(self._rig, clock, world)
-                self._arm = Arm(self._rig, device, self._game.table, self._tell, self._speed)
-                self._runner = Runner(self._arm, clock, self._tell, world)
+                self._runner = Runner.simulated(
+                    self._rig, self._game.table, SimulatedClock(), self._audience, self._speed
+                )
+                self._arm = self._runner.arm
         except BaseException as error:
             self.abort(error)
             raise
@@ -117,30 +112,25 @@ class Session:
             Session._live_one.close()
         Session._live_one = self
         resources.callback(setattr, Session, "_live_one", None)
-        clock: Clock = RealClock()
-        device = resources.enter_context(
-            closing(Minder(kinds.live_device(rig, clock, port), clock, rig.hold_seconds))
-        )
-        arm = self._arm = Arm(rig, device, game.table, self._tell, self._speed)
-        attendant = self._attendant = Attendant(rig, arm, clock, resources)
-        self._runner = Runner(arm, clock, self._tell, paused=attendant.paused)
-        connection, trial = device.connect(), not was_tried(rig)
-        attendant.get_consent(game, connection, yes=False, trial=trial)
+        clock = RealClock()
+        device = Minder(kinds.live_device(rig, clock, port), clock, rig.hold_seconds)
+        live = LiveArm(rig, game, device, clock, self._audience, self._speed, resources)
+        self._runner, self._arm = live.runner, live.runner.arm
+        live.get_consent()
 
         def end_hold(error: BaseException) -> None:
             if device.hand_over():
                 # The cause comes first: the hold that follows can last a minute.
                 say(f"{type(error).__name__}: {error}".removesuffix(": "))
-                if in_notebook() and not connection.limits_hold:
+                if in_notebook() and live.connection and not live.connection.limits_hold:
                     say("In a notebook, interrupt the kernel in place of pressing Enter.")
-                attendant.end_hold(connection)
+                live.end_hold()
 
         self._end_hold = end_hold
         atexit.register(self._at_exit)
         resources.callback(atexit.unregister, self._at_exit)
         resources.enter_context(exit_when_terminated(self.stop))
-        if trial:
-            attendant.attend_trial(device, self._speed)
+        live.attend_trial()
 
     def _at_exit(self) -> None:
         # Python leaves here the exception that ended the program.
@@ -169,15 +159,9 @@ class Session:
                 finally:
                     self.seconds += clock.now() - began
         except BaseException as error:
-            if not (isinstance(error, Fault) and error.code in _REFUSALS):
+            if not (isinstance(error, Fault) and error.code in REFUSALS):
                 self.abort(error)
             raise
 
     def _seat(self, where: int | Square) -> Seat:
         return self._runner.arm.table.top_of(where) if isinstance(where, int) else OnSquare(where)
-
-    def _tell(self, event: Event) -> None:
-        if isinstance(event, Resting) and event.reason:
-            say(event.reason)
-        if self._attendant:
-            self._attendant(event)

@@ -12,7 +12,7 @@ from pegbot.arm.jog import LARGEST_STEP
 from pegbot.cli.asking import ask, say
 from pegbot.cli.attendant import Attendant
 from pegbot.cli.calibrate_keys import ENDED, ENTER, Keys, keyboard
-from pegbot.cli.prompts import settle_doubt
+from pegbot.cli.prompts import rest_pose_notice, settle_doubt
 from pegbot.core.clock import Clock
 from pegbot.core.errors import Fault, Stopped
 from pegbot.devices.base import Connection
@@ -50,33 +50,22 @@ class Operator(Attendant):
         self._finishing = finishing
         self._latched: Stopped | None = None
         """Calibration goes through several arms and devices, and a stop must outlast them."""
-        self._connection: Connection | None = None
         self._size = 1.0
         super().__init__(rig, arm, clock, resources)
 
-    def stop(self) -> None:
-        self._stop()
-
     def attend(self, arm: Arm, connection: Connection) -> None:
-        if connection is not self._connection:
+        if connection is not self.connection:
             say(f"Connected to {connection.name}.")
-        self._arms, self._connection = [arm], connection
+        self._arms, self.connection = [arm], connection
         self._refuse_if_stopped()
-
-    def after_failure(self) -> None:
-        if self._connection:
-            self.end_hold(self._connection)
 
     def allow_motion(self) -> None:
-        connection = self._connection
+        connection = self.connection
         assert connection
         self._refuse_if_stopped()
-        pose = ", ".join(f"{name} {joint.rest:g}" for name, joint in self._rig.arm.joints.items())
         say(
             "Take the discs and the knight off the table.",
-            connection.notice
-            or f"This arm has no feedback, so it must be in its rest pose ({pose} degrees) with "
-            "empty jaws. It jumps there when the motors start.",
+            connection.notice or rest_pose_notice(self._rig),
         )
         if connection.doubt:
             settle_doubt(connection, self._arms[-1])
@@ -99,11 +88,11 @@ class Operator(Attendant):
         return (way * size for way, size in self._steps(_SHIFTS, "mm"))
 
     def allow_trial(self, obstacle: Fault | None) -> None:
-        assert self._connection
+        assert self.connection
         if obstacle:
             say(str(obstacle))
         say("Last, a slow trial: the arm pauses above each peg and corner.")
-        if self._connection.feedback:
+        if self.connection.feedback:
             say("Fold the arm into its rest pose, and let go of it.")
         while not self._agrees("Keep clear of the arm. Start?"):
             say("Type y when you are ready, or q to give up.")
@@ -236,9 +225,9 @@ class Operator(Attendant):
 
         return pressed
 
-    def _stop(self, reason: str | None = None) -> None:
+    def stop(self, reason: str | None = None) -> None:
         self._latched = self._latched or (Stopped(reason) if reason else Stopped())
-        super()._stop(reason)
+        super().stop(reason)
 
     def _refuse_if_stopped(self) -> None:
         if self._latched:

@@ -78,9 +78,9 @@ class Calibrator:
                     say(str(error), f"Nothing was written to {files.real}.")
                     self._conclude(None, error)
                 if person:
-                    person.after_failure()
+                    person.end_hold()
                 if isinstance(error, Fault):
-                    raise SystemExit(3) from None
+                    raise SystemExit(error.exit_status) from None
                 raise
         self._conclude(files.real, None)
 

@@ -20,7 +20,7 @@ from pegbot.cli import (
     station,
 )
 from pegbot.cli.asking import say
-from pegbot.core.errors import BadInput, Fault, PegbotError
+from pegbot.core.errors import PegbotError
 
 app = typer.Typer(
     help="A robot arm plays the Tower of Hanoi and the knight's tour. "
@@ -53,7 +53,7 @@ def main() -> None:
         app(prog_name="pegbot")
     except PegbotError as error:
         say(str(error))
-        sys.exit(3 if isinstance(error, Fault) else 2 if isinstance(error, BadInput) else 1)
+        sys.exit(error.exit_status)
     except OSError as error:
         say(f"{error.filename or 'The output'} cannot be used: {error.strerror}.")
         sys.exit(3)

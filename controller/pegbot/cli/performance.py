@@ -3,15 +3,16 @@
 import json
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
 from pegbot.arm.arm import Arm
-from pegbot.arm.events import Event, Listener, Resting
 from pegbot.cli.asking import say
+from pegbot.cli.audience import FAST_FORWARD, Audience
 from pegbot.cli.interrupts import graceful_interrupts
+from pegbot.cli.rig_options import RunOptions
 from pegbot.cli.sights import Sights
-from pegbot.cli.stage import RunOptions, load_rigs, simulate
+from pegbot.cli.stage import load_rigs, simulate
 from pegbot.core.clock import RealClock, SimulatedClock
 from pegbot.core.errors import Fault, NoTour
 from pegbot.play.games import Game
@@ -20,7 +21,6 @@ from pegbot.play.search_game import SearchGame
 from pegbot.views.record import Recorder
 from pegbot.views.summary import result_of, summary_of
 
-_FAST_FORWARD = 7
 _VIEW_PACE = 2
 
 
@@ -30,9 +30,8 @@ class Performance:
             say(f"{options.port} is not used: without --live, this is a dry run.")
         self._options, self._sights = options, Sights(options)
         self.rig, self._true_rig = load_rigs(options.rig, options.world)
-        self._listeners: list[Listener] = []
-        self._watched = sys.stdout.isatty() and not options.as_json
-        self._pace = _VIEW_PACE if options.view else _FAST_FORWARD if self._watched else None
+        self._audience = Audience(drawn=(drawn := sys.stdout.isatty() and not options.as_json))
+        self._pace = _VIEW_PACE if options.view else FAST_FORWARD if drawn else None
 
     @contextmanager
     def reporting_failure(self) -> Iterator[None]:
@@ -57,40 +56,33 @@ class Performance:
     def _give_dry(self, game: Game) -> None:
         clock = SimulatedClock(self._pace)
         device, world = simulate(self._options, self.rig, self._true_rig, game.table, clock)
-        self._listeners += self._sights.open(self._true_rig, game, world)
-        arm = Arm(self.rig, device, game.table, self._tell, self._options.speed)
-        self._play(game, Runner(arm, clock, self._tell, world), device.connect().name)
+        self._audience.listeners += self._sights.open(self._true_rig, game, world)
+        arm = Arm(self.rig, device, game.table, self._audience, self._options.speed)
+        self._play(game, Runner(arm, clock, self._audience, world), device.connect().name)
 
     def _give_live(self, game: Game, resources: ExitStack) -> None:
-        from pegbot.cli.attendant import Attendant
+        from pegbot.cli.live_arm import LiveArm
         from pegbot.devices.kinds import live_device
-        from pegbot.setup.trial import was_tried
 
-        rig, clock, untried = self.rig, RealClock(), not was_tried(self.rig)
-        self._listeners += self._sights.open(rig, game, None)
-        device = resources.enter_context(closing(live_device(rig, clock, self._options.port)))
-        arm = Arm(rig, device, game.table, self._tell, self._options.speed)
-        trial = self._options.trial or (untried and not self._options.yes)
+        rig, options, clock = self.rig, self._options, RealClock()
+        self._audience.listeners += self._sights.open(rig, game, None)
         with self.reporting_failure():
-            attendant = Attendant(rig, arm, clock, resources)
-            connection = device.connect()
-            attendant.get_consent(game, connection, yes=self._options.yes, trial=trial)
-        self._listeners.append(attendant)
-        with attendant.seeing_out_faults(connection):
-            if trial:
-                with self.reporting_failure():
-                    attendant.attend_trial(device, self._options.speed)
-            self._play(
-                game, Runner(arm, clock, self._tell, paused=attendant.paused), connection.name
-            )
+            device = live_device(rig, clock, options.port)
+            live = LiveArm(rig, game, device, clock, self._audience, options.speed, resources)
+            live.get_consent(yes=options.yes, trial=options.trial)
+        assert live.connection
+        with live.seeing_out_faults():
+            with self.reporting_failure():
+                live.attend_trial()
+            self._play(game, live.runner, live.connection.name)
 
     def _play(self, game: Game, runner: Runner, device_name: str) -> None:
         arm, world = runner.arm, runner.witness
         with ExitStack() as showing:
             if recorder := self._options.record and Recorder(self._options.record, self.rig, world):
                 showing.callback(recorder.close)
-                self._listeners.append(recorder)
-            announce = self._show(game, device_name, showing) if self._watched else None
+                self._audience.listeners.append(recorder)
+            announce = self._show(game, device_name, showing) if self._audience.drawn else None
             finishing = showing.enter_context(graceful_interrupts(arm.stop, announce))
             outcome = replace(runner, finishing=finishing).play(game)
             if recorder and not outcome.fault:
@@ -99,18 +91,14 @@ class Performance:
         if self._options.as_json:
             say(json.dumps(result_of(outcome, game, arm, world)), stream=sys.stdout)
         else:
-            say(summary_of(outcome, game, arm, world, drawn=self._watched), stream=sys.stdout)
+            say(
+                summary_of(outcome, game, arm, world, drawn=self._audience.drawn), stream=sys.stdout
+            )
         if outcome.fault:
             raise outcome.fault
         if finishing():
             # The game was all but over, but whatever was to follow it must not begin.
             raise SystemExit(0)
-
-    def _tell(self, event: Event) -> None:
-        if isinstance(event, Resting) and event.reason and not self._watched:
-            say(event.reason)
-        for listener in self._listeners:
-            listener(event)
 
     def _show(self, game: Game, device_name: str, showing: ExitStack) -> Callable[[str], None]:
         from rich.console import Console
@@ -119,5 +107,5 @@ class Performance:
 
         pace = "" if self._options.live else f", at {self._pace} times real time"
         view = TerminalView(Console(), game, f"{self._options.rig} on {device_name}{pace}")
-        self._listeners.append(showing.enter_context(view))
+        self._audience.listeners.append(showing.enter_context(view))
         return view.announce

@@ -18,11 +18,15 @@ def describe_start(rig: Rig, game: Game, connection: Connection) -> Iterator[str
     if connection.notice:
         yield connection.notice
     elif not connection.feedback:
-        pose = ", ".join(f"{name} {joint.rest:g}" for name, joint in rig.arm.joints.items())
-        yield (
-            f"This arm has no feedback, so it must be in its rest pose ({pose} degrees) with "
-            "empty jaws. It jumps there when the motors start."
-        )
+        yield rest_pose_notice(rig)
+
+
+def rest_pose_notice(rig: Rig) -> str:
+    pose = ", ".join(f"{name} {joint.rest:g}" for name, joint in rig.arm.joints.items())
+    return (
+        f"This arm has no feedback, so it must be in its rest pose ({pose} degrees) with "
+        "empty jaws. It jumps there when the motors start."
+    )
 
 
 def settle_doubt(connection: Connection, arm: Arm) -> None:

@@ -86,7 +86,7 @@ class Sights:
                 while True:
                     time.sleep(1)
             if isinstance(error, Fault | NoTour):
-                raise SystemExit(3 if isinstance(error, Fault) else 1)
+                raise SystemExit(error.exit_status)
         if not saved and not error:
             raise SystemExit(3)
 

@@ -1,7 +1,7 @@
 """What a run's options come to: the rigs, checked together, and the simulator that they ask for."""
 
 from pegbot.cli.asking import say
-from pegbot.cli.rig_options import RunOptions as RunOptions
+from pegbot.cli.rig_options import RunOptions
 from pegbot.core.clock import Clock
 from pegbot.core.errors import BadInput
 from pegbot.devices.base import Device

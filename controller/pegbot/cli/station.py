@@ -45,7 +45,7 @@ def station(
     Example: pegbot station drop --puzzle hanoi --discs 3 --speed 0.7 --live
     """
     from pegbot.cli.stage import load_rigs
-    from pegbot.cli.station_desk import Desk
+    from pegbot.cli.station_desk import StationDesk
     from pegbot.core.clock import RealClock
     from pegbot.lab.admission import Admission
     from pegbot.lab.folder import require_folder
@@ -72,4 +72,4 @@ def station(
     table = home_table(table_rig, tower, knight)
     admission = Admission(table_rig, table, puzzles, speed, most_seconds)
     inbox = Inbox(folder, admission, RealClock(), live=live, again=again)
-    Desk(options, table_rig, table, inbox, once=once).serve()
+    StationDesk(options, table_rig, table, inbox, once=once).serve()

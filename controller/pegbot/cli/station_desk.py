@@ -3,16 +3,15 @@
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from dataclasses import replace
 
-from pegbot.arm.arm import Arm
-from pegbot.arm.events import Event, Listener, Resting
+from pegbot.arm.events import Event, Resting
 from pegbot.cli.asking import ask, say, typed_line
-from pegbot.cli.attendant import Attendant
+from pegbot.cli.audience import FAST_FORWARD, Audience
 from pegbot.cli.interrupts import graceful_interrupts
+from pegbot.cli.live_arm import LiveArm
 from pegbot.cli.rig_options import RunOptions
-from pegbot.cli.stage import simulate
 from pegbot.core.clock import RealClock, SimulatedClock
 from pegbot.core.errors import Fault
 from pegbot.core.words import counted
@@ -23,55 +22,45 @@ from pegbot.play.games import Game
 from pegbot.play.runner import Runner
 from pegbot.rig.model import Rig
 from pegbot.rig.table import Table
-from pegbot.setup.trial import was_tried
 
-_FAST_FORWARD = 6
+_UNTIDY = "The last turn was cut short. Put the pieces back by hand: --yes cannot say so."
 _LOOK_EVERY = 0.25
 _CHANGED = "\n"
 """No typed answer can be this."""
 
 
-class Desk:
+class StationDesk:
     def __init__(
         self, options: RunOptions, rig: Rig, table: Table, inbox: Inbox, *, once: bool
     ) -> None:
         self._options, self._rig, self._table, self._inbox = options, rig, table, inbox
-        self._once, self._watched = once, sys.stdout.isatty()
-        self._attendant: Attendant | None = None
-        self._listeners: list[Listener] = []
+        self._once, self._audience = once, Audience(drawn=sys.stdout.isatty())
+        self._live: LiveArm | None = None
         self._told: set[Entry | tuple[str, str]] = set()
         self._turns, self._seconds = 0, 0.0
 
     def serve(self) -> None:
-        options, rig, table = self._options, self._rig, self._table
-        if options.live:
+        if self._options.live:
             with ExitStack() as resources:
                 self._serve_live(resources)
             return
         say("This is a dry run on the simulator. Add --live to move the real arm.")
-        clock = SimulatedClock(_FAST_FORWARD if self._watched else None)
-        device, world = simulate(options, rig, rig, table, clock)
-        arm = Arm(rig, device, table, self._tell, options.speed)
-        self._give_turns(Runner(arm, clock, self._tell, world))
+        clock = SimulatedClock(FAST_FORWARD if self._audience.drawn else None)
+        speed = self._options.speed
+        self._give_turns(Runner.simulated(self._rig, self._table, clock, self._audience, speed))
 
     def _serve_live(self, resources: ExitStack) -> None:
-        options, rig, table, clock = self._options, self._rig, self._table, RealClock()
-        device = resources.enter_context(closing(kinds.live_device(rig, clock, options.port)))
-        arm = Arm(rig, device, table, self._tell, options.speed)
-        attendant = self._attendant = Attendant(rig, arm, clock, resources)
-        untried, untidy = not was_tried(rig), self._inbox.was_left_untidy
-        trial = options.trial or (untried and not options.yes)
-        connection = device.connect()
-        if untidy:
-            say("The last turn was cut short. Put the pieces back by hand: --yes cannot say so.")
-        opening = Game("The station", table, 0, iter(()))
-        attendant.get_consent(opening, connection, yes=options.yes and not untidy, trial=trial)
+        options, rig, clock = self._options, self._rig, RealClock()
+        opening = Game("The station", self._table, 0, iter(()))
+        device = kinds.live_device(rig, clock, options.port)
+        live = LiveArm(rig, opening, device, clock, self._audience, options.speed, resources)
+        doubt = _UNTIDY if self._inbox.was_left_untidy else ""
+        live.get_consent(yes=options.yes, trial=options.trial, doubt=doubt)
+        self._live = live
         self._inbox.note(tidy=True)
-        runner = Runner(arm, clock, self._tell, paused=attendant.paused)
-        with attendant.seeing_out_faults(connection):
-            if trial:
-                attendant.attend_trial(device, options.speed)
-            self._give_turns(runner)
+        with live.seeing_out_faults():
+            live.attend_trial()
+            self._give_turns(live.runner)
 
     def _give_turns(self, runner: Runner) -> None:
         while (entry := self._call_next()) and self._give(entry, runner):
@@ -134,7 +123,7 @@ class Desk:
         question = "Nobody is waiting. Type q to close: "
         if waiting:
             question = f"Keep clear. Enter plays {waiting[0].name}, s skips, q closes: "
-        return (self._attendant.await_turn if self._attendant else ask)(question, meanwhile)
+        return (self._live.await_turn if self._live else ask)(question, meanwhile)
 
     def _give(self, entry: Entry, runner: Runner) -> bool:
         """Whether the station goes on."""
@@ -142,13 +131,12 @@ class Desk:
         attempt, plan = entry.checked
         turn = Turn(plan, self._table, runner.clock)
         game = turn.game(f"{entry.name}: {attempt.game}")
-        self._listeners = [turn]
-        if self._attendant:
-            self._attendant.begin_turn()
-            self._listeners.append(self._attendant)
+        self._audience.listeners = [turn]
+        if self._live:
+            self._live.begin_turn()
         self._inbox.note(tidy=False)
         with ExitStack() as showing:
-            announce = self._show_turn(turn, game, showing) if self._watched else None
+            announce = self._show_turn(turn, game, showing) if self._audience.drawn else None
             finishing = showing.enter_context(graceful_interrupts(runner.arm.stop, announce))
             outcome = replace(runner, finishing=finishing).play(game)
         self._inbox.note(tidy=not outcome.fault, played=entry if turn.is_over else None)
@@ -178,14 +166,8 @@ class Desk:
             elif turn.is_over:
                 view.announce("Putting the pieces back.")
 
-        self._listeners.append(show)
+        self._audience.listeners.append(show)
         return view.announce
-
-    def _tell(self, event: Event) -> None:
-        if isinstance(event, Resting) and event.reason and not self._watched:
-            say(event.reason)
-        for listener in self._listeners:
-            listener(event)
 
 
 def _queue(waiting: list[Entry]) -> Iterator[str]:

@@ -4,9 +4,13 @@
 class PegbotError(Exception):
     """The root of all errors that pegbot raises on purpose."""
 
+    exit_status = 1
+
 
 class BadInput(PegbotError):
     """An argument or a file cannot be used. Nothing has moved."""
+
+    exit_status = 2
 
 
 class IllegalMove(PegbotError):
@@ -19,6 +23,8 @@ class NoTour(PegbotError):
 
 class Fault(PegbotError):
     """A run cannot go on. `code` is stable and `figures` are plain JSON values."""
+
+    exit_status = 3
 
     def __init__(self, code: str, message: str, **figures: object) -> None:
         super().__init__(message)

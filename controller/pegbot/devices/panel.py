@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 
 from pegbot.core.errors import Fault
 from pegbot.devices.base import Finding
-from pegbot.devices.gpio.contacts import INPUTS, OPEN, Button, Contact, StopInput
+from pegbot.devices.gpio.contacts import INPUTS, OPEN, Button, Contact, Opening, StopInput
 from pegbot.devices.gpio.host import (
     close_quietly,
     is_mock,
@@ -31,7 +31,7 @@ class Panel:
     `blocked` before clearing it.
     """
 
-    def __init__(self, settings: PanelSettings | None, on_stop: Callable[[str], None]) -> None:
+    def __init__(self, settings: PanelSettings | None, on_stop: Callable[[Opening], None]) -> None:
         self._settings, self._on_stop = settings or PanelSettings(), on_stop
         self.has_start = self._settings.start_pin is not None
         self._cleanup = ExitStack()

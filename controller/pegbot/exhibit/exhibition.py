@@ -9,6 +9,7 @@ from typing import Literal
 from pegbot.core.clock import Clock
 from pegbot.core.errors import Fault, Stopped
 from pegbot.devices import panel
+from pegbot.devices.gpio.contacts import Opening
 from pegbot.exhibit.calendar import Calendar
 from pegbot.exhibit.journal import Journal
 from pegbot.exhibit.memory import Latch, Memory
@@ -144,12 +145,12 @@ class Exhibition:
                 memory.latch = None
         self.journal.write(memory, "cleared")
 
-    def _stop_from_panel(self, reason: str) -> None:
-        if "guard" in reason.lower():
+    def _stop_from_panel(self, opening: Opening) -> None:
+        if opening.input == "guard":
             self.memory.doubt("guard")
-        self.stop(reason)
+        self.stop(opening.reason)
         with suppress(Fault):
-            self.journal.write(self.memory, "panel", message=reason)
+            self.journal.write(self.memory, "panel", message=opening.reason)
 
     def _latch(self, fault: Fault) -> None:
         with self.programme.lock:

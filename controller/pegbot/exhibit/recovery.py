@@ -10,6 +10,7 @@ from pegbot.exhibit.memory import Memory
 from pegbot.exhibit.mover import Mover
 from pegbot.exhibit.programme import Refused
 from pegbot.exhibit.shows import tour_starts
+from pegbot.motion.planner import REFUSALS
 from pegbot.puzzles.board import Board
 from pegbot.rig.model import Rig
 from pegbot.rig.table import KNIGHT, Elsewhere, Piece, Table
@@ -116,6 +117,6 @@ def _or_by_hand() -> Iterator[None]:
     try:
         yield
     except Fault as fault:
-        if fault.code not in ("too_close", "joint_limit", "out_of_reach"):
+        if fault.code not in REFUSALS:
             raise
         raise Refused("no_way", f"{fault} Relax the arm, and move it by hand.") from None

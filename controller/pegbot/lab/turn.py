@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from pegbot.arm.arm import Arm
 from pegbot.arm.events import Event, Resting
 from pegbot.core.clock import Clock, SimulatedClock
 from pegbot.core.errors import BadInput
@@ -14,8 +13,6 @@ from pegbot.play.runner import Runner
 from pegbot.puzzles.hanoi import PEGS
 from pegbot.rig.model import Rig
 from pegbot.rig.table import KNIGHT, OnSquare, Piece, Table
-from pegbot.sim.device import SimulatedDevice
-from pegbot.sim.world import World
 
 HOME = OnSquare((0, 0))
 
@@ -100,10 +97,9 @@ def rehearse(rig: Rig, table: Table, speed: float, plan: Plan) -> Plan:
         require_board(rig, play.board)
     elif len(play.start) > (discs := len(table.stack(1))):
         raise BadInput(f"it needs {len(play.start)} discs, and the table has {discs}.")
-    clock, world = SimulatedClock(), World(rig, table)
-    arm = Arm(rig, SimulatedDevice(rig, clock, world), table, lambda event: None, speed)
-    turn = Turn(plan, table, clock)
-    outcome = Runner(arm, clock, witness=world).play(turn.game("Rehearsal"))
+    runner = Runner.simulated(rig, table, SimulatedClock(), lambda event: None, speed)
+    turn = Turn(plan, table, runner.clock)
+    outcome = runner.play(turn.game("Rehearsal"))
     if not outcome.fault:
         return replace(plan, seconds=outcome.seconds, moves=turn.moves)
     if turn.is_over and isinstance(play, HanoiPlay) and not plan.by_the_rules:

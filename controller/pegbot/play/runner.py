@@ -2,13 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Self
 
 from pegbot.arm.arm import Arm
 from pegbot.arm.events import Listener, Resting
 from pegbot.core.clock import Clock
 from pegbot.core.errors import Fault
 from pegbot.play.games import Game
+from pegbot.rig.model import Rig
+from pegbot.rig.table import Table
+from pegbot.sim.device import SimulatedDevice
 from pegbot.sim.witness import Witness
+from pegbot.sim.world import World
 
 _POLL = 0.1
 
@@ -28,6 +33,15 @@ class Runner:
     witness: Witness | None = None
     finishing: Callable[[], bool] = lambda: False
     paused: Callable[[], bool] = lambda: False
+
+    @classmethod
+    def simulated(
+        cls, rig: Rig, table: Table, clock: Clock, listen: Listener, speed: float
+    ) -> Self:
+        """On the geometric simulator, with the table just where the rig has it."""
+        world = World(rig, table)
+        arm = Arm(rig, SimulatedDevice(rig, clock, world), table, listen, speed)
+        return cls(arm, clock, listen, world)
 
     def play(self, game: Game) -> Outcome:
         """Play to the end, or until `finishing` between two moves; then park and relax.

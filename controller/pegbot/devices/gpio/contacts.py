@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Self
+from typing import NamedTuple, Self
 
 from pegbot.core.errors import Fault
 from pegbot.devices.gpio.host import close_quietly, library, pin_faults
@@ -23,6 +23,12 @@ OPEN = {
     "stop": "The stop input is open. Release the stop button, or check its wire to GPIO{}.",
     "guard": "The guard is open. Close it, or check its wire to GPIO{}.",
 }
+
+
+class Opening(NamedTuple):
+    input: str
+    """Its key in OPEN."""
+    reason: str
 
 
 class Contact:
@@ -47,7 +53,7 @@ class Contact:
 class StopInput:
     """Normally closed. Opening stops, however briefly; so does a pin that cannot be read."""
 
-    def __init__(self, contact: Contact, on_stop: Callable[[str], None]) -> None:
+    def __init__(self, contact: Contact, on_stop: Callable[[Opening], None]) -> None:
         self._contact, self._on_stop = contact, on_stop
         self._reason = _OPENED[contact.name].format(contact.number)
         self._told = False
@@ -78,11 +84,11 @@ class StopInput:
             reason = str(fault)
         told, self._told = self._told, reason is not None
         if reason and not told:
-            self._on_stop(reason)
+            self._on_stop(Opening(self._contact.name, reason))
 
     def _opened(self, _ticks: object, _level: object) -> None:
         self._told = True
-        self._on_stop(self._reason)
+        self._on_stop(Opening(self._contact.name, self._reason))
 
 
 class Button:
