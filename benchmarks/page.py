@@ -61,7 +61,9 @@ def figures() -> Iterator[Figure]:
         "under 100 ms",
         worst < 0.1,
     )
-    served = seen["following"] == _BROWSERS - 1 and seen["accepted"] == 1 and not show.faults
+    served = (
+        seen["following"] == _BROWSERS - 1 and seen["accepted"] == 1 and not show.safeguard.faults
+    )
     tally = (
         f"{seen['following']} followed the arm; {seen['accepted']} of {seen['choices']} choices won"
     )

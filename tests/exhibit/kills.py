@@ -56,8 +56,7 @@ def _one_life(pipe, rig, folder):
         mock.patch("pegbot.exhibit.stages.live_device", return_value=proxy),
         open_exhibition(rig, folder, clock, live=True) as show,
     ):
-        show.mover.connect()
-        show.note_connection()
+        show.safeguard.connect()
         if seen := proxy.call(
             "started", bool(show.memory.doubts), dict(show.memory.table().places)
         ):

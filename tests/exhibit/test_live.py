@@ -227,7 +227,9 @@ def test_a_guard_opened_after_a_long_wait_gets_the_whole_hold(confirmed):
     museum, bench = confirmed
     museum.run(120)
     museum.tap("choose")
-    museum.once(high_with_a_disc(museum, bench), lambda: museum.show._stop_from_panel(GUARD))
+    museum.once(
+        high_with_a_disc(museum, bench), lambda: museum.show.safeguard._stop_from_panel(GUARD)
+    )
     museum.run(55)
     assert (museum.state[0], bench.powered()) == ("stopped", True)
     assert 0 < museum.status["limp_in"] < 15
@@ -239,7 +241,7 @@ def test_the_jaws_open_on_a_peg_and_must_open_again_after_the_same_interruption(
     museum, bench = confirmed
     for _ in range(2):
         museum.tap("choose", discs=3)
-        museum.once(museum.carrying, lambda: museum.show._stop_from_panel(GUARD))
+        museum.once(museum.carrying, lambda: museum.show.safeguard._stop_from_panel(GUARD))
         museum.run(8)
         museum.ask("clear")
         assert museum.ask("confirm", **START)["code"] == "open_first"

@@ -21,7 +21,7 @@ def test_the_puzzles_alternate_with_no_resetting(museum_with):
     assert [game["puzzle"] for game in games(museum)] == ["hanoi", "knight"] * 2 + ["hanoi"]
     assert [game["target"] for game in games(museum)[::2]] == [2, 3, 1]
     assert tuple(games(museum)[3]["start"]) == stands
-    assert (museum.show.moves, museum.show.faults) == (3 * 7 + 2 * 11, 0)
+    assert (museum.show.moves, museum.show.safeguard.faults) == (3 * 7 + 2 * 11, 0)
 
 
 def test_it_rests_parked_and_limp(museum_with):
@@ -127,7 +127,10 @@ def test_a_visitor_picks_the_discs_and_later_games_gather_them_again(museum_with
     museum.run_until(lambda: museum.show.games == 1)
     assert museum.show.mover.witness.pegs == [[3, 2, 1], [], []]
     museum.run_until(lambda: museum.show.games == 3)
-    assert (museum.show.mover.witness.pegs, museum.show.faults) == ([[], [3, 2, 1], []], 0)
+    assert (museum.show.mover.witness.pegs, museum.show.safeguard.faults) == (
+        [[], [3, 2, 1], []],
+        0,
+    )
 
 
 def test_a_visitor_picks_a_square_that_starts_a_tour(museum_with):

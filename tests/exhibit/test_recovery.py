@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from pegbot.core.errors import BadInput
+from pegbot.core.errors import BadInput, Stopped
 from pegbot.exhibit.journal import Journal
 from pegbot.exhibit.memory import Memory
 from tests.exhibit.kills import kill_many_times
@@ -84,7 +84,10 @@ def test_after_a_power_cut_it_says_exactly_which_piece_is_in_doubt(museum_with):
     assert (status["move"]["source"], status["move"]["target"]) == (1, 3)
     assert museum.ask("confirm", position=[2, 3, 1], knight=[0, 0])["ok"]
     museum.run_until(lambda: museum.show.games == 2)
-    assert (museum.show.mover.witness.pegs, museum.show.faults) == ([[], [3, 2, 1], []], 0)
+    assert (museum.show.mover.witness.pegs, museum.show.safeguard.faults) == (
+        [[], [3, 2, 1], []],
+        0,
+    )
 
 
 @pytest.mark.parametrize(
@@ -186,12 +189,14 @@ def test_a_clear_that_races_with_a_stop_starts_nothing(museum_with, monkeypatch)
     museum = museum_with()
     museum.run(1)
     museum.ask("stop")
-    latch = museum.show._latch
+    latch = museum.show.safeguard._latch
 
     def cleared_just_before(fault):
         museum.ask("clear")
         latch(fault)
 
-    monkeypatch.setattr(museum.show, "_latch", cleared_just_before)
+    monkeypatch.setattr(museum.show.safeguard, "_latch", cleared_just_before)
     museum.ask("stop")
-    assert (museum.state[0], bool(museum.show.mover.arm.drive.stopped)) == ("stopped", True)
+    assert museum.state[0] == "stopped"
+    with pytest.raises(Stopped):
+        museum.show.mover.arm.drive.refuse_if_stopped()

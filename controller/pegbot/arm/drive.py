@@ -66,10 +66,6 @@ class Drive:
             if reading.grip is not None and not holding:
                 self.width = reading.grip
 
-    @property
-    def stopped(self) -> Stopped | None:
-        return self._stop
-
     def refuse_if_stopped(self) -> None:
         if self._stop:
             raise self._stop

@@ -116,7 +116,7 @@ def _serve(
     share_interpreter_promptly()
     with (
         open_exhibition(rig, folder, RealClock(), live=live, port=port, beat=Heartbeat()) as show,
-        graceful_interrupts(lambda: show.stop("Ctrl-C was pressed twice.")) as ending,
+        graceful_interrupts(lambda: show.safeguard.stop("Ctrl-C was pressed twice.")) as ending,
         serve_page(Desk(show), rig, folder, listen, lang) as address,
     ):
         say(f"The {'real' if live else 'simulated'} table's page: {address}", stream=sys.stdout)
@@ -134,7 +134,9 @@ def _teller(show: "Exhibition") -> Callable[[], bool]:
         trouble = (state, why) if state in ("stopped", "fault", "recovery") else None
         if trouble != told:
             latch = show.memory.latch
-            cause = latch.message if latch else show.offline or f"{DOUBTS.get(why or '')}."
+            cause = (
+                latch.message if latch else show.safeguard.offline or f"{DOUBTS.get(why or '')}."
+            )
             advice = (
                 "Staff can settle it on the page. Or end this, and run `pegbot recover` with the "
                 "same --rig, --live and --state."

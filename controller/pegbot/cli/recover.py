@@ -40,17 +40,21 @@ def recover(
 
     loaded, folder = load_rigs(rig, None)[0], state_or_default(state)
     with open_exhibition(loaded, folder, RealClock(), live=live, port=port) as show, show.at_work():
-        show.mover.connect()
-        show.note_connection()
-        while show.memory.latch or show.memory.doubts:
+        safeguard = show.safeguard
+        safeguard.connect()
+
+        def keep_holding() -> None:
+            safeguard.guarded(safeguard.hold)
+
+        while safeguard.needs_staff:
             say("", *_describe(show), _MENU)
-            answer = ask("> ", show.keep_holding)
+            answer = ask("> ", keep_holding)
             if answer in (None, "quit"):
                 raise Fault("not_recovered", "The table is still not ready to play.")
             try:
                 _obey(show, *(answer or "?").split())
             except Fault as fault:
-                show.fail(fault)
+                safeguard.fail(fault)
             except PegbotError as refusal:
                 say(str(refusal))
         show.park()
@@ -84,7 +88,7 @@ def _obey(show: "Exhibition", word: str, *details: str) -> None:
     rig, memory, recovery = show.rig, show.memory, show.recovery
     tower = (1,) * len(rig.hanoi.discs.diameters) if rig.hanoi else ()
     actions: dict[str, Any] = {
-        "clear": show.clear,
+        "clear": show.safeguard.clear,
         "relax": recovery.relax,
         "open": recovery.open_jaws,
         "park": recovery.park,

@@ -43,7 +43,8 @@ class Desk:
         exhibition = self._exhibition
         memory, now, table = exhibition.memory, exhibition.clock.now(), exhibition.mover.arm.table
         state, why = exhibition.state
-        fault = memory.latch or (exhibition.offline and Latch.of(exhibition.offline))
+        offline, limp_in = exhibition.safeguard.offline, exhibition.safeguard.limp_in
+        fault = memory.latch or (offline and Latch.of(offline))
         knight, intent = table.places.get(KNIGHT), memory.intent
         return {
             "state": state,
@@ -52,7 +53,7 @@ class Desk:
             "live": exhibition.live,
             "fault": fault and fault.model_dump(),
             "pause": max(round(exhibition.pause_ends - now), 0),
-            "limp_in": exhibition.limp_in and round(exhibition.limp_in),
+            "limp_in": limp_in and round(limp_in),
             "move": intent and intent.model_dump(),
             "table": {
                 "pegs": [table.stack(peg) for peg in (1, 2, 3)],
@@ -74,7 +75,7 @@ class Desk:
             return {"ok": False, "code": error.code, "message": str(error), **error.figures}
 
     def _stop(self) -> None:
-        self._exhibition.stop()
+        self._exhibition.safeguard.stop()
 
     def _pause(self) -> None:
         self._exhibition.pause()
@@ -114,7 +115,7 @@ class Desk:
         return {"events": self._exhibition.journal.history()}
 
     def _clear(self) -> None:
-        self._on_the_loop(self._exhibition.clear)
+        self._on_the_loop(self._exhibition.safeguard.clear)
 
     def _open_jaws(self) -> None:
         self._in_recovery(self._exhibition.recovery.open_jaws)
@@ -152,7 +153,6 @@ class Desk:
             "knight": memory.knight,
             "powered": exhibition.mover.powered,
             "can_move": exhibition.recovery.can_move,
-            "jaws_in_doubt": exhibition.recovery.jaws_in_doubt,
             "needs_rest_pose": bool(
                 connection and not connection.feedback and not connection.homes
             ),

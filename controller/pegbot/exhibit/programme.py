@@ -28,7 +28,7 @@ class Programme:
         self.on_request = live if rig.exhibit.on_request is None else rig.exhibit.on_request
         self._board = Board(rig.board.columns, rig.board.rows) if rig.board else Board(1, 1)
         self._starts = tour_starts(self._board)
-        self.lock = threading.RLock()
+        self._lock = threading.RLock()
         self.step = 0
         """Taps carry the step that they answer, so stale and repeated ones are dropped."""
         self._show: Show | None = None
@@ -38,7 +38,7 @@ class Programme:
 
     def choose(self, visitor: str, step: int, choice: dict[str, Any]) -> None:
         """`choice` has `discs` and perhaps `by_hand`, or a `start`; empty, it asks for any game."""
-        with self.lock:
+        with self._lock:
             if self._visitor or self._wanted:
                 raise Refused("busy")
             self._require_fresh(step)
@@ -58,7 +58,7 @@ class Programme:
             self._turn_ends = self._clock.now() + self._settings.turn_seconds
 
     def move(self, visitor: str, step: int, source: int, target: int) -> None:
-        with self.lock:
+        with self._lock:
             show = self._visitors_game(visitor)
             self._require_fresh(step)
             position = self._memory.position[: show.discs]
@@ -73,24 +73,24 @@ class Programme:
             show.chosen, self.step = Move(disc, source, target), self.step + 1
 
     def hint(self, visitor: str) -> Move:
-        with self.lock:
+        with self._lock:
             self._idle_since = self._clock.now()
             return self._visitors_game(visitor).way(self._memory.position).move_at(0)
 
     def finish(self, visitor: str) -> None:
-        with self.lock:
+        with self._lock:
             self._visitors_game(visitor).by_hand = False
             self.step += 1
 
     def request(self) -> None:
         """The panel's start button."""
-        with self.lock:
+        with self._lock:
             if not self._show and not self._wanted:
                 self._wanted = self._next_in_turn
 
     def next_step(self, log: Callable[..., None]) -> Step | str:
         """The next move, or why there is none yet."""
-        with self.lock:
+        with self._lock:
             now, memory = self._clock.now(), self._memory
             if self._show and self._show.is_over(memory):
                 log("game", **self._show.describe(memory) | {"trail": None})
@@ -108,7 +108,7 @@ class Programme:
             return self._show.next_step(memory) or "visitor"
 
     def note_made(self) -> None:
-        with self.lock:
+        with self._lock:
             self._memory.finish_move()
             self._idle_since = self._clock.now()
             if self._show:
@@ -120,7 +120,7 @@ class Programme:
         self._idle_since += seconds
 
     def cancel(self) -> None:
-        with self.lock:
+        with self._lock:
             if self._show or self._wanted:
                 self._show = self._wanted = self._visitor = None
                 self.step += 1
@@ -130,14 +130,13 @@ class Programme:
         return {"discs": discs, "starts": self._starts if self._memory.knight is not None else []}
 
     def describe(self) -> dict[str, Any]:
-        with self.lock:
+        with self._lock:
             left = max(round(self._turn_ends - self._clock.now()), 0)
             return {
                 "step": self.step,
                 "game": self._show and self._show.describe(self._memory),
                 "turn": self._visitor and {"visitor": self._visitor, "seconds": left},
                 "offer": self.offer(),
-                "rest": max(round(self._rest_ends - self._clock.now()), 0),
             }
 
     def _begin(self, make: Callable[[], Show]) -> None:

@@ -23,7 +23,7 @@ class Recovery:
         """The jaws have been opened since the table was last confirmed."""
 
     @property
-    def jaws_in_doubt(self) -> bool:
+    def _jaws_in_doubt(self) -> bool:
         unread = self._mover.powered and not self._mover.arm.drive.engaged
         return (bool(self._memory.intent) or unread) and not self._emptied
 
@@ -96,7 +96,7 @@ class Recovery:
             raise Refused("by_hand", "The arm's pose is not known. Relax it, and do that by hand.")
 
     def _require_empty_jaws(self) -> None:
-        if self.jaws_in_doubt and self._mover.powered:
+        if self._jaws_in_doubt and self._mover.powered:
             raise Refused("open_first", "The jaws may hold a piece. Open them, or relax the arm.")
 
     def _require_playable(self, position: Sequence[int], knight: Square | None) -> None:

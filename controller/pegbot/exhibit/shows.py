@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from pegbot.core.squares import Square
-from pegbot.exhibit.memory import Memory
+from pegbot.exhibit.memory import Intent, Memory
 from pegbot.puzzles import hanoi
 from pegbot.puzzles.board import Board
 from pegbot.puzzles.positions import HanoiTask, Position
@@ -18,6 +18,10 @@ class Step(NamedTuple):
     piece: Piece
     source: int | Square
     target: int | Square
+
+    @classmethod
+    def of(cls, intent: Intent) -> "Step":
+        return cls(intent.piece, intent.source, intent.target)
 
 
 @dataclass

@@ -27,13 +27,13 @@ def soak(rig: Rig, hours: float, folder: Path | None) -> dict[str, object]:
         with open_exhibition(
             rig, place, clock, live=False, calendar=calendar, durable=False
         ) as show:
-            show.run(lambda: clock.now() >= hours * 3600 or show.faults > 0)
+            show.run(lambda: clock.now() >= hours * 3600 or show.safeguard.faults > 0)
             size = sum(path.stat().st_size for path in place.glob("dry-run.sqlite*"))
     return {
         "hours": round(clock.now() / 3600, 2),
         "games": show.games,
         "moves": show.moves,
-        "faults": show.faults,
+        "faults": show.safeguard.faults,
         "fault": show.memory.latch and show.memory.latch.model_dump(),
         "journal_bytes": size,
     }
