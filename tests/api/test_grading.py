@@ -14,7 +14,7 @@ from pegbot.puzzles.tour import find_tour
 def played(monkeypatch, tmp_path):
     path = tmp_path / "played.jsonl"
     monkeypatch.setenv("PEGBOT_GRADING", str(path))
-    monkeypatch.setattr("pegbot.api.grading._games", itertools.count(1))
+    monkeypatch.setattr("pegbot.core.grading._games", itertools.count(1))
     monkeypatch.setattr("pegbot.devices.kinds.live_device", lambda *_: pytest.fail("a device"))
     return lambda: [json.loads(line) for line in path.read_text().splitlines()]
 

@@ -27,7 +27,7 @@ def test_an_illegal_last_move_shows_the_position_and_nothing_moves(pegbot, tmp_p
     assert (result.status, result.out, record.exists()) == (1, "", False)
     assert "move 3 (line 3)" in result.err
     assert "peg 1: empty; peg 2: 1; peg 3: 2" in result.err
-    assert "#####" in result.err
+    assert "|      =1=    ==2==" in result.err
     knight = pegbot("run knight --board 5x5 --moves -", typed="a1 b3 b4")
     assert (knight.status, " 3   .   N" in knight.err) == (1, True)
 

@@ -10,8 +10,8 @@ from functools import cached_property
 from types import TracebackType
 from typing import TYPE_CHECKING, Self
 
-from pegbot.api.grading import is_grading
 from pegbot.core.errors import BadInput, IllegalMove
+from pegbot.core.grading import is_grading
 
 if TYPE_CHECKING:
     from pegbot.api.arm import Arm
@@ -136,8 +136,3 @@ class Game(ABC):
     def _require_load(self) -> None:
         if self._held is None:
             raise self._illegal("There is nothing in the jaws. Pick a piece first.")
-
-    @staticmethod
-    def _refuse(problems: list[str]) -> None:
-        if problems:
-            raise BadInput("\n".join(["This rig cannot play that game:", *problems]))

@@ -6,12 +6,13 @@ import os
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Self
 
-from pegbot.api import arguments, grading
+from pegbot.api import arguments
 from pegbot.api.game import Game
-from pegbot.api.pictures import pegs_picture
+from pegbot.core import grading
 from pegbot.core.errors import BadInput, IllegalMove
 from pegbot.core.words import counted
 from pegbot.puzzles.hanoi import Move
+from pegbot.puzzles.pictures import pegs_picture
 from pegbot.puzzles.positions import Position, apply, stacks
 
 if TYPE_CHECKING:
@@ -122,12 +123,12 @@ class Hanoi(Game):
 
     def _check_rig(self) -> None:
         from pegbot.motion.survey import survey_hanoi
-        from pegbot.play.games import disc_count
+        from pegbot.play.games import disc_count, refuse_problems
 
         discs, most = len(self._position), disc_count(self._rig)
         if discs > most:
             raise BadInput(f"This rig has {most} discs, not {discs}. Play with {most} or fewer.")
-        self._refuse(survey_hanoi(self._rig, discs))
+        refuse_problems(survey_hanoi(self._rig, discs))
 
     def _layout(self) -> Layout:
         from pegbot.play.games import Game as Layout

@@ -6,12 +6,13 @@ import os
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Self
 
-from pegbot.api import arguments, grading
+from pegbot.api import arguments
 from pegbot.api.game import Game
-from pegbot.api.pictures import board_picture
+from pegbot.core import grading
 from pegbot.core.errors import IllegalMove
 from pegbot.core.squares import Square, square_name
 from pegbot.puzzles.board import Board, check_step
+from pegbot.puzzles.pictures import board_picture
 
 if TYPE_CHECKING:
     from pegbot.play.games import Game as Layout
@@ -120,7 +121,7 @@ class Knight(Game):
 
     def _check_rig(self) -> None:
         from pegbot.motion.survey import survey_board
-        from pegbot.play.games import require_board
+        from pegbot.play.games import refuse_problems, require_board
 
         require_board(self._rig, self._board)
         squares = self._board.squares
@@ -128,7 +129,7 @@ class Knight(Game):
             (squares[a], squares[b]) for a, near in enumerate(self._board.neighbours) for b in near
         ]
         # Proving every step takes seconds, and only a real arm minds a refusal in mid-game.
-        self._refuse(survey_board(self._rig, squares, steps if self._live else []))
+        refuse_problems(survey_board(self._rig, squares, steps if self._live else []))
 
     def _layout(self) -> Layout:
         from pegbot.play.games import Game as Layout

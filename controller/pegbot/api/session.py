@@ -8,6 +8,7 @@ from typing import ClassVar
 
 from pegbot.api.minder import Minder
 from pegbot.api.signals import exit_when_terminated, stop_when_interrupted
+from pegbot.arm import freehand
 from pegbot.arm.arm import Arm
 from pegbot.cli.asking import in_notebook, say
 from pegbot.cli.audience import Audience
@@ -71,11 +72,11 @@ class Session:
 
     def reach(self, joints: Array) -> None:
         with self._moving() as arm:
-            arm.reach(joints)
+            freehand.reach(arm, joints)
 
     def follow(self, rows: Array) -> None:
         with self._moving() as arm:
-            arm.follow(rows)
+            freehand.follow(arm, rows)
 
     def rest(self) -> None:
         with self._working():

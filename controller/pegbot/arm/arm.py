@@ -1,16 +1,14 @@
 """Pick, place and park. Every caller comes through here, so all get the same checks."""
 
-import math
 from dataclasses import replace
-from itertools import product
 
 import numpy as np
 
+from pegbot.arm import senses
 from pegbot.arm.drive import Drive
 from pegbot.arm.events import Listener, Picked, Placed
 from pegbot.core.errors import Fault, IllegalMove
 from pegbot.devices.base import Device, Reading
-from pegbot.motion.clearance import Leeway
 from pegbot.motion.grasp import Grasp, fit_grasp, joints_at
 from pegbot.motion.planner import Planner, Start, same_pose
 from pegbot.motion.scene import obstacles
@@ -21,23 +19,12 @@ from pegbot.rig.table import (
     KNIGHT,
     Elsewhere,
     OnPeg,
-    OnSquare,
     Piece,
     Seat,
     Table,
     piece_name,
     point_of,
 )
-
-_ON_AXIS = 0.25
-_LEEWAYS = {
-    (True, True): Leeway.AT_PIECES,
-    (True, False): Leeway.AT_START,
-    (False, True): Leeway.AT_END,
-    (False, False): Leeway.NONE,
-}
-
-_OFF_TARGET = 5.0
 
 
 class Arm:
@@ -54,17 +41,18 @@ class Arm:
         self.verified = False
         """Whether sensors confirm each grip and arrival. It is known once the arm is engaged."""
         self._rig, self._listen = rig, listen
-        self._planner = Planner(rig, speed, remembered)
-        self.drive = Drive(self._planner, device, self._watch)
-        self._carrying: Grasp | None = None
-        self._let_go_at: list[Array] = []
+        self.planner = Planner(rig, speed, remembered)
+        self.drive = Drive(self.planner, device, self._watch)
+        self.load: Grasp | None = None
+        self.let_go_at: Array | None = None
+        """The joints at the last place."""
 
     def engage(self) -> None:
         """Power the motors, and go to rest from wherever the arm is found."""
-        found, rest = self.drive.read(), self._planner.kinematics.rest
+        found, rest = self.drive.read(), self.planner.kinematics.rest
         if found.joints is not None and found.grip is not None:
             try:
-                self._planner.move(Start(found.joints, found.grip, self._obstacles()), rest)
+                self.planner.move(Start(found.joints, found.grip, self.obstacles()), rest)
             except Fault as refusal:
                 raise Fault(
                     "no_way_to_rest",
@@ -99,49 +87,29 @@ class Arm:
                 width = self._try_to_grip(piece, seat, grasp)
             if width is not None:
                 self.table = self.table.with_piece(piece, Elsewhere.UNKNOWN)
-                raise Fault(
-                    "missed_grip",
-                    f"The jaws missed twice at {seat}: they closed to {width:.1f} mm, and "
-                    f"{grasp.name} is {grasp.shape.diameter:g} mm wide. Set the table again, and "
-                    "check that the rig file matches it.",
-                    width=round(width, 1),
-                )
+                raise senses.missed_grip(width, grasp, seat)
         self._listen(Picked(piece, seat, self.table))
 
     def place(self, seat: Seat) -> None:
         piece = self.table.held
         if piece is None:
             raise IllegalMove(f"There is nothing in the jaws to put on {seat}. Pick a piece first.")
-        grasp, around = fit_grasp(self._rig, piece), self._obstacles()
+        grasp, around = fit_grasp(self._rig, piece), self.obstacles()
         # The piece falls the last bit, so that the arm never presses it into what is below.
         self.drive.move(self._joints_at(grasp, seat, self._rig.arm.jaws.let_go), around, grasp)
         self._require_load(reading := self.drive.read())
-        self._require_arrival(reading, grasp, seat)
+        senses.require_arrival(self.drive, self.planner.kinematics, reading, grasp, seat)
         self.drive.refuse_if_stopped()
         placed = self.table.with_piece(piece, seat)
-        self.table, self._carrying = self.table.with_piece(piece, Elsewhere.UNKNOWN), None
+        self.table, self.load = self.table.with_piece(piece, Elsewhere.UNKNOWN), None
         self.drive.set_jaws(self._opening(grasp), around, grasp)
-        self.table, self._let_go_at = placed, [self.drive.aim]
+        self.table, self.let_go_at = placed, self.drive.aim
         self._listen(Placed(piece, seat, self.table))
 
     def release_pose(self, seat: Seat) -> Array:
         """The joints at which `place` would let go of the piece in the jaws."""
-        assert self._carrying
-        return self._joints_at(self._carrying, seat, self._rig.arm.jaws.let_go)
-
-    def reach(self, joints: Array) -> None:
-        """Go to any pose that has room, with the jaws as they are."""
-        around, load = self._obstacles(), self._carrying
-        if not self._is_on_axis(joints):
-            self._planner.require_room(Start(joints, self.drive.width, around, load))
-        self.drive.move(joints, around, load)
-
-    def follow(self, rows: Array) -> None:
-        """Go through the caller's own joints, a row a tick."""
-        if not same_pose(rows[0], self.drive.aim):
-            rows = np.vstack([self.drive.aim, rows])
-        leeway = _LEEWAYS[self._is_on_axis(rows[0]), self._is_on_axis(rows[-1])]
-        self.drive.trace(rows, self._obstacles(), self._carrying, leeway)
+        assert self.load
+        return self._joints_at(self.load, seat, self._rig.arm.jaws.let_go)
 
     def hover(self, seat: Seat) -> None:
         """Centre the open jaws just above a peg's tip, or above a knight on a square."""
@@ -156,12 +124,12 @@ class Arm:
         self._open_for(grasp)
         centred = replace(grasp, across=self.drive.width / 2 if grasp.across else 0.0)
         poses = [self._joints_at(centred, seat, height + rig.clearance + 1) for height in heights]
-        self.drive.move(next(filter(self._has_room, poses), poses[0]), self._obstacles(), None)
+        self.drive.move(next(filter(self._has_room, poses), poses[0]), self.obstacles(), None)
 
     def release(self, maybe_held: Piece | None) -> None:
         """Open the jaws where they are, for a person who is ready to take what is in them."""
         if (piece := self.table.held) is not None:
-            self.table, self._carrying = self.table.with_piece(piece, Elsewhere.UNKNOWN), None
+            self.table, self.load = self.table.with_piece(piece, Elsewhere.UNKNOWN), None
         jaws, reading = self._rig.arm.jaws, self.drive.read()
         width = min(
             max(reading.grip or 0, self.drive.width) + jaws.squeeze + jaws.gap, jaws.max_width
@@ -171,19 +139,22 @@ class Arm:
 
     def park(self) -> None:
         self._require_empty_jaws()
-        self.drive.move(self._planner.kinematics.rest, self._obstacles(), None)
-        self.drive.set_jaws(self._rig.arm.jaws.max_width, self._obstacles(), None)
+        self.drive.move(self.planner.kinematics.rest, self.obstacles(), None)
+        self.drive.set_jaws(self._rig.arm.jaws.max_width, self.obstacles(), None)
+
+    def obstacles(self) -> list[Solid]:
+        return obstacles(self._rig, self.table)
 
     def _try_to_grip(self, piece: Piece, seat: Seat, grasp: Grasp) -> float | None:
         """After a miss the jaws are open again, and the result is how far they had closed."""
-        self.drive.move(self._joints_at(grasp, seat), self._obstacles(), None)
+        self.drive.move(self._joints_at(grasp, seat), self.obstacles(), None)
         seated, lifted = self.table, self.table.with_piece(piece, Elsewhere.IN_JAWS)
         around = obstacles(self._rig, lifted)
         # Until the jaws have closed on it, nobody knows whether they have the piece.
         self.table = seated.with_piece(piece, Elsewhere.UNKNOWN)
         self.drive.set_jaws(grasp.closed_width, around, grasp)
-        if not _is_empty(reading := self.drive.read(), grasp) and not _is_wedged(reading, grasp):
-            self.table, self._carrying = lifted, grasp
+        if not senses.has_missed(reading := self.drive.read(), grasp):
+            self.table, self.load = lifted, grasp
             return None
         self.drive.set_jaws(self._opening(grasp), around, grasp)
         self.table = seated
@@ -194,24 +165,13 @@ class Arm:
 
     def _open_for(self, grasp: Grasp) -> None:
         # Away from rest the last piece is still between the jaws, so they may only open further.
-        at_rest = same_pose(self.drive.aim, self._planner.kinematics.rest)
+        at_rest = same_pose(self.drive.aim, self.planner.kinematics.rest)
         if at_rest or self.drive.width < self._opening(grasp):
-            self.drive.set_jaws(self._opening(grasp), self._obstacles(), None)
-
-    def _is_on_axis(self, joints: Array) -> bool:
-        """Only where a load would seat, or one was just left, may the hand come close to things."""
-        poses, board, held = self._let_go_at, self._rig.board, self.table.held
-        if held == KNIGHT and board:
-            squares = product(range(board.columns), range(board.rows))
-            poses = [self.release_pose(OnSquare(square)) for square in squares]
-        elif held:
-            poses = [self.release_pose(self.table.top_of(peg)) for peg in (1, 2, 3)]
-        here, *seats = self._planner.kinematics.hand(np.array([joints, *poses])).point
-        return any(np.hypot(*(seat - here)[:2]) < _ON_AXIS for seat in seats)
+            self.drive.set_jaws(self._opening(grasp), self.obstacles(), None)
 
     def _has_room(self, joints: Array) -> bool:
         try:
-            self._planner.require_room(Start(joints, self.drive.width, self._obstacles()))
+            self.planner.require_room(Start(joints, self.drive.width, self.obstacles()))
         except Fault:
             return False
         return True
@@ -229,49 +189,17 @@ class Arm:
         if (held := self.table.held) is not None:
             raise IllegalMove(f"The jaws are holding {piece_name(held)}. Place it first.")
 
-    def _obstacles(self) -> list[Solid]:
-        return obstacles(self._rig, self.table)
-
     def _joints_at(self, grasp: Grasp, seat: Seat, above: float = 0) -> Array:
         x, y, z = point_of(self._rig, seat)
-        return joints_at(self._planner.body, grasp, np.array([x, y, z + above]))
+        return joints_at(self.planner.body, grasp, np.array([x, y, z + above]))
 
     def _watch(self, reading: Reading) -> None:
         self._listen(reading)
         self._require_load(reading)
 
-    def _require_arrival(self, reading: Reading, grasp: Grasp, seat: Seat) -> None:
-        """A ring forced over a peg that is out of place drags a soft arm with it."""
-        if reading.joints is None or not reading.measured:
-            return
-        poses = np.array([self.drive.softness.links_at(reading.joints), self.drive.aim])
-        off = math.dist(*self._planner.kinematics.hand(poses).point)
-        if off > _OFF_TARGET:
-            raise Fault(
-                "off_target",
-                f"The arm was pushed {off:.1f} mm aside as it put {grasp.name} on {seat}. "
-                "See whether that has moved, and calibrate again.",
-                distance=round(off, 1),
-            )
-
     def _require_load(self, reading: Reading) -> None:
-        grasp, piece = self._carrying, self.table.held
-        if grasp and piece is not None and _is_empty(reading, grasp):
-            self.table, self._carrying = self.table.with_piece(piece, Elsewhere.UNKNOWN), None
+        grasp, piece = self.load, self.table.held
+        if grasp and piece is not None and senses.is_empty(reading, grasp):
+            self.table, self.load = self.table.with_piece(piece, Elsewhere.UNKNOWN), None
             self.stop()
-            raise Fault(
-                "piece_lost",
-                f"The jaws have closed to {reading.grip:.1f} mm, so {grasp.name} has slipped out "
-                "or been taken. Find it, and set the table again.",
-                width=round(reading.grip or 0, 1),
-            )
-
-
-def _is_wedged(reading: Reading, grasp: Grasp) -> bool:
-    return reading.measured and reading.grip is not None and reading.grip > grasp.open_width - 2
-
-
-def _is_empty(reading: Reading, grasp: Grasp) -> bool:
-    """Squeezing jaws stop at the piece's width, and go on to their goal only if it is not there."""
-    halfway = (grasp.closed_width + grasp.shape.diameter) / 2
-    return reading.measured and reading.grip is not None and reading.grip < halfway
+            raise senses.piece_lost(reading.grip or 0, grasp)

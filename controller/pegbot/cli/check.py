@@ -35,6 +35,6 @@ def check(rig: RigOption = DEFAULT_RIG, as_json: JsonOption = False) -> None:
     if not as_json:
         print(f"{rig} can play, keeping {loaded.clearance:g} mm clear:")
         if loaded.hanoi:
-            print(f"- {len(loaded.hanoi.discs.diameters)} discs, at every level of all 3 pegs")
+            print(f"- {loaded.disc_count} discs, at every level of all 3 pegs")
         if board := loaded.board:
             print(f"- every square and knight's move of the {board.columns}x{board.rows} board")

@@ -3,7 +3,6 @@
 import json
 import sys
 from collections.abc import Callable
-from enum import StrEnum
 from getpass import getpass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -14,6 +13,7 @@ from pegbot.cli.asking import say
 from pegbot.cli.puzzle_options import JsonOption
 from pegbot.cli.rig_options import DEFAULT_RIG, LiveOption, PortOption, RigOption
 from pegbot.core.errors import BadInput, Fault
+from pegbot.core.words import Language
 
 if TYPE_CHECKING:
     from pegbot.exhibit.exhibition import Exhibition
@@ -31,11 +31,6 @@ DOUBTS = {
     "limp": "the arm went limp away from rest",
     "fault": "the arm was halted in mid-move",
 }
-
-
-class Language(StrEnum):
-    EN = "en"
-    FR = "fr"
 
 
 StateOption = Annotated[

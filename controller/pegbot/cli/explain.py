@@ -9,7 +9,8 @@ import typer
 from pegbot.cli import puzzle_options as puzzle
 from pegbot.cli.solve import check_index, print_lines
 from pegbot.core.errors import BadInput
-from pegbot.lab.explain_phrases import Language, phrase
+from pegbot.core.words import Language
+from pegbot.lab.explain_phrases import phrase
 from pegbot.puzzles.tour import Order
 
 app = typer.Typer(help="Step through a puzzle's algorithm, without an arm.", no_args_is_help=True)

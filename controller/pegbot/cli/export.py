@@ -14,6 +14,7 @@ from pegbot.cli import exhibit
 from pegbot.cli.rig_options import DEFAULT_RIG, LiveOption, PortOption, RigOption
 from pegbot.core.errors import BadInput
 from pegbot.core.shipped import shipped
+from pegbot.core.words import Language
 
 app = typer.Typer(
     help="Write out the firmware, the parts to print, or a service.", no_args_is_help=True
@@ -84,7 +85,7 @@ def service(
     port: PortOption = None,
     state: exhibit.StateOption = None,
     listen: exhibit.ListenOption = exhibit.DEFAULT_ADDRESS,
-    lang: exhibit.LangOption = exhibit.Language.EN,
+    lang: exhibit.LangOption = Language.EN,
 ) -> None:
     """A systemd unit that runs `pegbot exhibit` with these options, at boot and with a watchdog.
 

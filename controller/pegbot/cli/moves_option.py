@@ -15,6 +15,8 @@ from pegbot.cli import puzzle_options as puzzle
 from pegbot.cli.asking import say
 from pegbot.core.errors import BadInput, IllegalMove
 from pegbot.puzzles.board import Board
+from pegbot.puzzles.pictures import board_picture, pegs_picture
+from pegbot.puzzles.positions import stacks
 
 if TYPE_CHECKING:
     from pegbot.cli.rig_options import RunOptions
@@ -148,8 +150,7 @@ def game_from(moves: str, rules: "HanoiRules | KnightRules", rig: "Rig", *, live
     from pegbot.lab.folder import is_script
     from pegbot.lab.lines import Unreadable, printable, read_bytes
     from pegbot.lab.reader import read_moves
-    from pegbot.play.games import game_of_moves, game_of_squares
-    from pegbot.views.summary import UnfinishedGame
+    from pegbot.play.games import UnfinishedGame, game_of_moves, game_of_squares
 
     name = "stdin" if moves == "-" else printable(moves)
     if is_script(Path(moves)):
@@ -164,7 +165,7 @@ def game_from(moves: str, rules: "HanoiRules | KnightRules", rig: "Rig", *, live
     if attempt.assumed:
         say(f"{name} is read as: {attempt.assumed}.")
     if attempt.verdict == Verdict.ILLEGAL:
-        raise IllegalMove(f"{name}: {attempt.mistake} Nothing moved.{_drawing(attempt, rig)}")
+        raise IllegalMove(f"{name}: {attempt.mistake} Nothing moved.{_drawing(attempt)}")
     if attempt.verdict == Verdict.UNFINISHED:
         say(f"{name} is legal but unfinished: {attempt.mistake}")
     play, title = attempt.play, f"{attempt.game}, from {name} ({attempt.verdict})"
@@ -193,18 +194,11 @@ def _piped(live: bool) -> bytes:
     return data.encode() if isinstance(data, str) else bytes(data)
 
 
-def _drawing(attempt: "Attempt", rig: "Rig") -> str:
+def _drawing(attempt: "Attempt") -> str:
     from pegbot.lab.attempt import HanoiPlay
-    from pegbot.rig.table import Table
-    from pegbot.views.drawings import draw_board, draw_pegs
 
     play = attempt.play
     if isinstance(play, HanoiPlay):
-        if len(play.end) > _LARGEST_DRAWN:
-            return ""
-        drawing = draw_pegs(Table.for_hanoi(rig, play.end), None, 80, ascii_only=True)
-    elif play.route and max(play.board.columns, play.board.rows) <= _LARGEST_DRAWN:
-        drawing = draw_board(play.board, play.route, ascii_only=True)
-    else:
-        return ""
-    return "".join(f"\n{line.rstrip()}" for line in drawing.plain.splitlines())
+        return f"\n{pegs_picture(stacks(play.end))}" if len(play.end) <= _LARGEST_DRAWN else ""
+    fits = play.route and max(play.board.columns, play.board.rows) <= _LARGEST_DRAWN
+    return f"\n{board_picture(play.board, play.route)}" if fits else ""

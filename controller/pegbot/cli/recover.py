@@ -86,7 +86,7 @@ def _obey(show: "Exhibition", word: str, *details: str) -> None:
     from pegbot.exhibit.programme import Refused
 
     rig, memory, recovery = show.rig, show.memory, show.recovery
-    tower = (1,) * len(rig.hanoi.discs.diameters) if rig.hanoi else ()
+    tower = (1,) * rig.disc_count
     actions: dict[str, Any] = {
         "clear": show.safeguard.clear,
         "relax": recovery.relax,

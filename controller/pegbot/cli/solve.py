@@ -13,6 +13,7 @@ import typer
 from pegbot.cli import puzzle_options as options
 from pegbot.core.errors import BadInput
 from pegbot.core.squares import square_name
+from pegbot.core.words import counted
 from pegbot.puzzles.hanoi import Move
 from pegbot.puzzles.positions import HanoiTask
 from pegbot.puzzles.tour import GaveUp, Impossible, Order, Tour
@@ -83,7 +84,7 @@ def check_index(task: HanoiTask, index: int) -> None:
         )
     if not 0 <= index < task.length:
         raise BadInput(
-            f"There is no move {index}: the solution has {_count(task.length, 'move')}. "
+            f"There is no move {index}: the solution has {counted(task.length, 'move')}. "
             f"Use an --index from 0 to {task.length - 1}."
         )
 
@@ -100,7 +101,7 @@ def _move_text(index: int, move: Move, width: int = 0) -> str:
 
 
 def _solution_text(task: HanoiTask) -> Iterator[str]:
-    discs, moves = _count(len(task.position), "disc"), _count(task.length, "move")
+    discs, moves = counted(len(task.position), "disc"), counted(task.length, "move")
     yield f"{discs} to peg {task.target} in {moves}"
     width = min(len(str(task.length - 1)), 7)
     for index, move in enumerate(task.moves()):
@@ -112,7 +113,7 @@ def _tour_text(tour: Tour) -> Iterator[str]:
     first, last = square_name(tour.squares[0]), square_name(tour.squares[-1])
     yield (
         f"{'Closed tour' if tour.closed else 'Tour'} of {board} from {first} to {last} "
-        f"({_count(tour.pushes, 'push', 'pushes')}, {_count(tour.pops, 'pop')})\n"
+        f"({counted(tour.pushes, 'push', 'pushes')}, {counted(tour.pops, 'pop')})\n"
     )
     # Past the last letter, squares go by x,y, which count from 0.
     lettered = board.columns <= len(ascii_lowercase)
@@ -127,10 +128,6 @@ def _tour_text(tour: Tour) -> Iterator[str]:
     yield f"{'':{margin}} +{'-' * width * board.columns}"
     labels = ascii_lowercase[: board.columns] if lettered else range(board.columns)
     yield f"{'':{margin}}  {cells(labels)}"
-
-
-def _count(number: int, one: str, many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
 
 
 def print_lines(lines: Iterable[str]) -> None:

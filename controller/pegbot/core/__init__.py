@@ -1,1 +1,1 @@
-"""Errors, the clock and squares: what every other layer shares."""
+"""What every other layer shares: errors, the clock, squares, words and stored state."""

@@ -1,5 +1,12 @@
 """Wording that several layers share."""
 
+from enum import StrEnum
 
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+
+class Language(StrEnum):
+    EN = "en"
+    FR = "fr"
+
+
+def counted(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"

@@ -1,1 +1,1 @@
-"""One module for each kind of hardware, behind the Device protocol."""
+"""A driver for each kind of hardware, behind the Device protocol; and the panel."""

@@ -1,12 +1,12 @@
 """The one place that knows which driver serves which kind of device."""
 
-import os
 from contextlib import suppress
 from importlib import import_module
 from uuid import uuid4
 
 from pegbot.core.clock import Clock
 from pegbot.core.errors import BadInput, Fault
+from pegbot.core.grading import is_grading
 from pegbot.core.state import remember
 from pegbot.devices.base import Device
 from pegbot.rig.model import Rig
@@ -22,7 +22,7 @@ _DRIVERS = {
 
 def live_device(rig: Rig, clock: Clock, port: str | None) -> Device:
     """Only the driver that is needed is imported, and nothing is opened until `connect`."""
-    if os.environ.get("PEGBOT_GRADING"):
+    if is_grading():
         raise BadInput("No real arm moves while work is being marked. Leave out --live.")
     # An exhibition compares this with its journal, to learn that the table was used without it.
     with suppress(Fault):

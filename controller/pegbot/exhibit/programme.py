@@ -8,8 +8,7 @@ from pegbot.core.clock import Clock
 from pegbot.core.errors import PegbotError
 from pegbot.core.squares import Square
 from pegbot.exhibit.memory import Memory
-from pegbot.exhibit.shows import HanoiShow, KnightShow, Show, Step, tour_starts
-from pegbot.puzzles.board import Board
+from pegbot.exhibit.shows import HanoiShow, KnightShow, Show, Step, board_of, tour_starts
 from pegbot.puzzles.hanoi import Move
 from pegbot.rig.model import Rig
 
@@ -26,7 +25,7 @@ class Programme:
     def __init__(self, rig: Rig, memory: Memory, clock: Clock, live: bool) -> None:
         self._settings, self._memory, self._clock = rig.exhibit, memory, clock
         self.on_request = live if rig.exhibit.on_request is None else rig.exhibit.on_request
-        self._board = Board(rig.board.columns, rig.board.rows) if rig.board else Board(1, 1)
+        self._board = board_of(rig)
         self._starts = tour_starts(self._board)
         self._lock = threading.RLock()
         self.step = 0

@@ -9,11 +9,10 @@ from pegbot.exhibit.journal import Journal
 from pegbot.exhibit.memory import Memory
 from pegbot.exhibit.mover import Mover
 from pegbot.exhibit.programme import Refused
-from pegbot.exhibit.shows import tour_starts
+from pegbot.exhibit.shows import board_of, tour_starts
 from pegbot.motion.planner import REFUSALS
-from pegbot.puzzles.board import Board
 from pegbot.rig.model import Rig
-from pegbot.rig.table import KNIGHT, Elsewhere, Piece, Table
+from pegbot.rig.table import Table
 
 
 class Recovery:
@@ -87,9 +86,7 @@ class Recovery:
         memory = self._memory
         if set(memory.doubts) <= {"power_cut", "fault", "limp"}:
             return memory.table()
-        discs = range(1, len(self._rig.hanoi.discs.diameters) + 1) if self._rig.hanoi else ()
-        pieces: list[Piece] = [*discs, KNIGHT] if self._rig.board else [*discs]
-        return Table(dict.fromkeys(pieces, Elsewhere.UNKNOWN))
+        return Table.unknown(self._rig)
 
     def _require_pose(self) -> None:
         if not self.can_move:
@@ -100,11 +97,9 @@ class Recovery:
             raise Refused("open_first", "The jaws may hold a piece. Open them, or relax the arm.")
 
     def _require_playable(self, position: Sequence[int], knight: Square | None) -> None:
-        hanoi, board = self._rig.hanoi, self._rig.board
-        discs = len(hanoi.discs.diameters) if hanoi else 0
+        discs, squares = self._rig.disc_count, board_of(self._rig)
         if len(position) > discs or not set(position) <= {1, 2, 3}:
             raise Refused("bad_table", f"Give a peg, 1 to 3, for each of up to {discs} discs.")
-        squares = Board(board.columns, board.rows) if board else Board(0, 0)
         if knight is not None and knight not in squares:
             raise Refused("bad_table", "The knight must be on a square of the board, or off it.")
         if not position and (knight is None or not tour_starts(squares)):

@@ -11,6 +11,7 @@ from pegbot.puzzles.board import Board
 from pegbot.puzzles.positions import HanoiTask, Position
 from pegbot.puzzles.theorems import why_no_tour
 from pegbot.puzzles.tour import find_tour
+from pegbot.rig.model import Rig
 from pegbot.rig.table import KNIGHT, Piece
 
 
@@ -118,6 +119,11 @@ class KnightShow:
 
 
 Show = HanoiShow | KnightShow
+
+
+def board_of(rig: Rig) -> Board:
+    """One with no squares, if the rig has none."""
+    return Board(rig.board.columns, rig.board.rows) if rig.board else Board(0, 0)
 
 
 def tour_starts(board: Board) -> list[Square]:

@@ -8,9 +8,8 @@ from pegbot.devices.kinds import LAST_USE
 from pegbot.exhibit.journal import Journal
 from pegbot.exhibit.memory import Memory
 from pegbot.exhibit.pin import has_pin
-from pegbot.exhibit.shows import tour_starts
+from pegbot.exhibit.shows import board_of, tour_starts
 from pegbot.motion.survey import survey
-from pegbot.puzzles.board import Board
 from pegbot.rig.model import Rig
 from pegbot.setup.trial import table_identity, was_tried
 
@@ -23,7 +22,7 @@ def journal_path(folder: Path, *, live: bool) -> Path:
 def require_fit_to_exhibit(rig: Rig, name: str, folder: Path, *, live: bool) -> None:
     """Raise with everything that is missing."""
     problems = survey(rig)
-    if not rig.hanoi and rig.board and not tour_starts(Board(rig.board.columns, rig.board.rows)):
+    if not rig.hanoi and not tour_starts(board_of(rig)):
         problems.append("The board has no knight's tour. Use a larger one, or add the pegs.")
     if live:
         if not has_pin(folder):
@@ -55,10 +54,8 @@ def last_live_use() -> str:
 
 def recollect(rig: Rig, journal: Journal, *, live: bool) -> Memory:
     """Call this before making a live device, which counts as a use of the table."""
-    memory, identity = (
-        journal.memory or Memory(doubts=["first_start"] if live else []),
-        table_identity(rig),
-    )
+    memory = journal.memory or Memory(doubts=["first_start"] if live else [])
+    identity = table_identity(rig)
     if memory.rig and memory.rig != identity and live:
         memory.doubt("rig_changed")
     if memory.rig != identity:
@@ -75,8 +72,7 @@ def recollect(rig: Rig, journal: Journal, *, live: bool) -> Memory:
 
 def _fit_to(rig: Rig, memory: Memory, *, fresh: bool) -> None:
     """Keep what is known as far as the rig has room for it. It is only offered to staff."""
-    discs = len(rig.hanoi.discs.diameters) if rig.hanoi else 0
-    board = Board(rig.board.columns, rig.board.rows) if rig.board else Board(0, 0)
+    discs, board = rig.disc_count, board_of(rig)
     knight_fits = memory.knight is None or memory.knight in board
     if fresh or len(memory.position) > discs or not knight_fits:
         memory.position, memory.knight = (1,) * discs, (0, 0) if rig.board else None

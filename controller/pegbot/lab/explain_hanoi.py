@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from pegbot.lab.explain_phrases import Language, phrase
+from pegbot.core.words import Language
+from pegbot.lab.explain_phrases import phrase
 from pegbot.puzzles.hanoi import LETTERS, G, Move, move_at, natural_target, third_peg, u
 from pegbot.puzzles.positions import HanoiTask
 

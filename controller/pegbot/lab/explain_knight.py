@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from pegbot.core.squares import Square
-from pegbot.lab.explain_phrases import Language, phrase
+from pegbot.core.words import Language
+from pegbot.lab.explain_phrases import phrase
 from pegbot.play.search_game import candidates_in
 from pegbot.puzzles.board import Board
 from pegbot.puzzles.knight import search

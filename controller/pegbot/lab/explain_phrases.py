@@ -1,11 +1,6 @@
 """What `pegbot explain` says, in English and in French. Every character is in cp1252 and cp850."""
 
-from enum import StrEnum
-
-
-class Language(StrEnum):
-    EN = "en"
-    FR = "fr"
+from pegbot.core.words import Language
 
 
 def phrase(language: Language, key: str, **values: object) -> str:

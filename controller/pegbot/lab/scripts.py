@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 from threading import Event
 from typing import NamedTuple
 
+from pegbot.core import grading
 from pegbot.lab.attempt import Verdict
 from pegbot.lab.lines import MOST_BYTES, read_bytes
 
@@ -61,7 +62,7 @@ def run_script(script: Path, seconds: float, cancelled: Event) -> Ran:
         folder.mkdir()
         played.touch()
         copy = shutil.copyfile(script, folder / script.name)
-        own = {"PEGBOT_GRADING": str(played), "PEGBOT_STATE": str(Path(name, "state"))}
+        own = {grading.VARIABLE: str(played), "PEGBOT_STATE": str(Path(name, "state"))}
         arguments = [str(copy), str(script.resolve().parent), str(int(4 * seconds) + 5)]
         with out.open("wb") as stdout, err.open("wb") as stderr:
             process = subprocess.Popen(

@@ -45,6 +45,11 @@ class Body:
         self._thickness = np.interp(self._far, edges[[1, -1]], (tip.across, root.across))
         self._breadth = np.interp(self._far, edges[[1, -1]], (tip.side, root.side))
 
+    def gantry_travel(self) -> Array:
+        """The tool point's lowest x, y and z, and its highest."""
+        ends = np.array([(joint.min, joint.max) for joint in self._arm.joints.values()]).T
+        return np.sort(self.kinematics.hand(ends).point, axis=0)
+
     def boxes(self, joints: Array, widths: Array) -> tuple[HandFrame, Boxes]:
         hand = self.kinematics.hand(joints)
         local, halves = self.hand_boxes(widths)

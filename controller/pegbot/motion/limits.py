@@ -69,8 +69,7 @@ class Limits:
 
     def require_pace(self, trajectory: Trajectory) -> None:
         """For rows that somebody else has timed. They begin and end at a standstill."""
-        values = self._values(trajectory.joints, trajectory.grip)
-        speeds = np.diff(values, axis=0, prepend=values[:1], append=values[-1:]) / TICK
+        speeds = self._speeds_of(trajectory)
         for what, rates, most in (
             ("a speed", np.abs(speeds[:-1]), self.speeds),
             ("an acceleration", np.abs(np.diff(speeds, axis=0)) / TICK, self.accelerations),
@@ -86,13 +85,17 @@ class Limits:
 
     def haste(self, trajectory: Trajectory) -> float:
         """How many times longer the motion would have to take: 1 or less is within limits."""
-        values = self._values(trajectory.joints, trajectory.grip)
-        speeds = np.diff(values, axis=0, prepend=values[:1], append=values[-1:]) / TICK
+        speeds = self._speeds_of(trajectory)
         accelerations = np.diff(speeds, axis=0) / TICK
         return max(
             float((np.abs(speeds) / self.speeds).max()),
             float((np.abs(accelerations) / self.accelerations).max()) ** 0.5,
         )
+
+    def _speeds_of(self, trajectory: Trajectory) -> Array:
+        """From a standstill, and back to one."""
+        values = self._values(trajectory.joints, trajectory.grip)
+        return np.diff(values, axis=0, prepend=values[:1], append=values[-1:]) / TICK
 
     def _values(self, joints: Array, grip: Array | float) -> Array:
         values: Array = joints @ self.weights[:, :-1].T

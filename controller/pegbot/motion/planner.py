@@ -88,10 +88,8 @@ class Planner:
 
     def vet(self, start: Start, rows: Array, leeway: Leeway) -> Trajectory:
         """Somebody else's motion, a row a tick, under the checks that a planned one gets."""
-        trajectory, clearance = (
-            Trajectory(rows, np.full(len(rows), start.grip)),
-            self._clearance(start),
-        )
+        trajectory = Trajectory(rows, np.full(len(rows), start.grip))
+        clearance = self._clearance(start)
         self.limits.require_travel(rows, start.grip)
         self.limits.require_pace(trajectory)
         # The clearance takes a load to be upright.
@@ -123,10 +121,8 @@ class Planner:
     def prove_descent(self, end: Start, height: float) -> None:
         """Raise TooClose unless there is room to come straight down to this pose."""
         clearance = self._clearance(end)
-        point, attitude = (
-            self.kinematics.hand(end.joints).point,
-            self.kinematics.attitude(end.joints),
-        )
+        point = self.kinematics.hand(end.joints).point
+        attitude = self.kinematics.attitude(end.joints)
         path = self._paths(end, clearance).lift(point, attitude, height)[::-1]
         path = path[np.isfinite(path).all(axis=1)]
         clearance.require(path, np.full(len(path), end.grip))

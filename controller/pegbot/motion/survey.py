@@ -25,9 +25,9 @@ def survey(rig: Rig) -> list[str]:
     """The problems with any game that the rig offers."""
     problems = []
     if rig.hanoi:
-        problems += survey_hanoi(rig, len(rig.hanoi.discs.diameters))
+        problems += survey_hanoi(rig, rig.disc_count)
     if rig.board:
-        squares = list(product(range(rig.board.columns), range(rig.board.rows)))
+        squares = rig.board.squares
         pairs = combinations(squares, 2)
         steps = [(a, b) for a, b in pairs if abs((a[0] - b[0]) * (a[1] - b[1])) == 2]
         problems += survey_board(rig, squares, steps)

@@ -33,10 +33,14 @@ class Game:
     board: Board | None = None
 
 
+class UnfinishedGame(Game):
+    """Legal moves that stop short of solving the puzzle."""
+
+
 def disc_count(rig: Rig) -> int:
     if not rig.hanoi:
         raise BadInput("This rig has no pegs. Add a hanoi section to it, or play the knight.")
-    return len(rig.hanoi.discs.diameters)
+    return rig.disc_count
 
 
 def board_size(rig: Rig) -> tuple[int, int]:

@@ -2,7 +2,7 @@
 
 import cmath
 import math
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Annotated, Self
 
 from pydantic import Field, field_validator, model_validator
@@ -78,6 +78,14 @@ class Board(Section):
     border: Distance = 0
     stud: Distance = 6
     knight: Knight = Field(default_factory=Knight)
+
+    @property
+    def squares(self) -> list[Square]:
+        return list(product(range(self.columns), range(self.rows)))
+
+    @property
+    def corners(self) -> list[Square]:
+        return list(dict.fromkeys(product((0, self.columns - 1), (0, self.rows - 1))))
 
     def seat(self, square: Square) -> tuple[float, float, float]:
         """A square's centre. At angle 0, columns run along x and rows along y."""

@@ -25,6 +25,10 @@ class Rig(Section):
     hanoi: Hanoi | None = None
     board: Board | None = None
 
+    @property
+    def disc_count(self) -> int:
+        return len(self.hanoi.discs.diameters) if self.hanoi else 0
+
     @model_validator(mode="after")
     def _has_a_puzzle(self) -> Self:
         if not self.hanoi and not self.board:

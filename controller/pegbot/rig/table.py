@@ -53,6 +53,11 @@ def disc_seats(position: Sequence[int]) -> dict[Piece, Place]:
     return {disc: OnPeg(peg, position[disc:].count(peg)) for disc, peg in enumerate(position, 1)}
 
 
+def pieces_of(rig: Rig) -> list[Piece]:
+    discs: list[Piece] = list(range(1, rig.disc_count + 1))
+    return [*discs, KNIGHT] if rig.board else discs
+
+
 def piece_name(piece: Piece) -> str:
     return "the knight" if piece == KNIGHT else f"disc {piece}"
 
@@ -89,10 +94,11 @@ class Table:
     @classmethod
     def for_knight(cls, rig: Rig, start: Square) -> "Table":
         """The discs may be on any pegs."""
-        discs = range(1, len(rig.hanoi.discs.diameters) + 1) if rig.hanoi else ()
-        places: dict[Piece, Place] = dict.fromkeys(discs, Elsewhere.UNKNOWN)
-        places[KNIGHT] = OnSquare(start)
-        return cls(places)
+        return cls.unknown(rig).with_piece(KNIGHT, OnSquare(start))
+
+    @classmethod
+    def unknown(cls, rig: Rig) -> "Table":
+        return cls(dict.fromkeys(pieces_of(rig), Elsewhere.UNKNOWN))
 
     @property
     def held(self) -> Piece | None:

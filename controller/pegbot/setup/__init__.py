@@ -1,1 +1,1 @@
-"""Getting a table ready: the doctor, and the first trial."""
+"""Getting a table ready: its rig file, parts, doctor, calibration and first trial."""

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Callable
-from itertools import product
 
 from pegbot.arm.arm import Arm
 from pegbot.core.errors import Fault
@@ -59,8 +58,9 @@ def _stops(rig: Rig) -> list[Seat]:
     if rig.hanoi and not survey_hanoi(rig, 1):
         stops += [OnPeg(peg, 0) for peg in (1, 2, 3)]
     if board := rig.board:
-        corners = dict.fromkeys(product((0, board.columns - 1), (0, board.rows - 1)))
-        stops += [OnSquare(corner) for corner in corners if not survey_board(rig, [corner], [])]
+        stops += [
+            OnSquare(corner) for corner in board.corners if not survey_board(rig, [corner], [])
+        ]
     return stops
 
 

@@ -151,10 +151,10 @@ def require_room(rig: Rig, piece: Piece, seat: Seat) -> None:
 
 
 def _has_room(rig: Rig, piece: Piece, seat: Seat) -> bool:
-    hanoi, board = rig.hanoi, rig.board
+    board = rig.board
     if isinstance(seat, OnSquare):
         return bool(board and seat.square[0] < board.columns and seat.square[1] < board.rows)
-    return bool(hanoi and isinstance(piece, int) and piece <= len(hanoi.discs.diameters))
+    return isinstance(piece, int) and piece <= rig.disc_count
 
 
 def _underside(solid: Solid) -> Point:

@@ -1,1 +1,1 @@
-"""What people see of a run: the terminal and the record file."""
+"""What people see of a run: the terminal, the record file, plots and the 3D scene."""

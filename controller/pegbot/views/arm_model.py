@@ -29,10 +29,8 @@ class Pose(NamedTuple):
 
 class ArmModel:
     def __init__(self, arm: Arm) -> None:
-        self._arm, self._kinematics = arm, Body(arm).kinematics
-        ends = np.array([(joint.min, joint.max) for joint in arm.joints.values()]).T
-        self._travel = np.sort(self._kinematics.hand(ends).point, axis=0)
-        """A gantry's lowest and highest x, y and z."""
+        body = Body(arm)
+        self._arm, self._kinematics, self._travel = arm, body.kinematics, body.gantry_travel()
         self._beam_height = self._travel[1, 2] + arm.hand.length + _RAIL
         self.parts = self._hand() | (self._gantry() if arm.is_gantry else self._links())
         """Meshes by the name of a pose, each in that pose's frame."""

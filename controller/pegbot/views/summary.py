@@ -3,14 +3,10 @@
 from pegbot.arm.arm import Arm
 from pegbot.core.errors import Fault
 from pegbot.core.squares import square_name
-from pegbot.play.games import Game
+from pegbot.play.games import Game, UnfinishedGame
 from pegbot.play.runner import Outcome
 from pegbot.play.search_game import SearchGame
 from pegbot.sim.witness import Witness
-
-
-class UnfinishedGame(Game):
-    """Legal moves that stop short of solving the puzzle."""
 
 
 def result_of(

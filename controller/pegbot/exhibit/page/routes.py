@@ -79,10 +79,8 @@ class _Api:
         return _answer(self._scene)
 
     async def stacks(self, request: Request) -> Response:
-        layout, start = (
-            self._settings.rig.board,
-            (request.path_params["x"], request.path_params["y"]),
-        )
+        layout = self._settings.rig.board
+        start = request.path_params["x"], request.path_params["y"]
         if not layout or list(start) not in self._link.status["offer"]["starts"]:
             return refusal(404, "no_tour")
         board = Board(layout.columns, layout.rows)

@@ -9,7 +9,7 @@ from pegbot.motion.grasp import fit_grasp
 from pegbot.motion.trajectory import Array
 from pegbot.rig.furniture import furniture
 from pegbot.rig.model import Rig
-from pegbot.rig.table import KNIGHT, Piece
+from pegbot.rig.table import pieces_of
 
 Data = dict[str, Any]
 
@@ -21,18 +21,14 @@ class Scenery:
     def fixed(self) -> Data:
         """All that never changes."""
         rig, arm = self._rig, self._rig.arm
-        discs = range(1, len(rig.hanoi.discs.diameters) + 1) if rig.hanoi else ()
-        pieces: list[Piece] = [*discs, KNIGHT] if rig.board else [*discs]
-        grasps = {piece: fit_grasp(rig, piece) for piece in pieces}
-        ends = np.array([(joint.min, joint.max) for joint in arm.joints.values()]).T
-        travel = np.sort(self._body.kinematics.hand(ends).point, axis=0)
+        grasps = {piece: fit_grasp(rig, piece) for piece in pieces_of(rig)}
         return {
             **rig.model_dump(mode="json", include={"hanoi", "board"}),
             "arm": arm.model_dump(
                 mode="json", include={"base", "shoulder", "upper_arm", "links", "hand"}
             ),
             "roles": {name: joint.role for name, joint in arm.joints.items()},
-            "travel": _rounded(travel) if arm.is_gantry else None,
+            "travel": _rounded(self._body.gantry_travel()) if arm.is_gantry else None,
             "plinths": [s._asdict() for s in furniture(rig) if s.name == "the pegs' base"],
             "grasps": {p: {"across": g.across, "above": g.above} for p, g in grasps.items()},
             "rest": self.arm([*self._body.kinematics.rest, arm.jaws.max_width / 2]),

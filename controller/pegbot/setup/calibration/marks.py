@@ -1,6 +1,5 @@
 """The points that are touched, and the point of the jaws that touches them."""
 
-from itertools import product
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -29,7 +28,7 @@ class Mark(NamedTuple):
 def marks_of(rig: Rig) -> list[Mark]:
     marks = [Mark(OnPeg(peg, 0), "peg") for peg in (1, 2, 3) if rig.hanoi]
     if board := rig.board:
-        for square in dict.fromkeys(product((0, board.columns - 1), (0, board.rows - 1))):
+        for square in board.corners:
             seat = OnSquare(square)
             low = Mark(seat, "stud" if board.stud else "square")
             marks.append(Mark(seat, "knight") if touches_the_knight(rig) else low)

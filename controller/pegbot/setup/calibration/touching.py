@@ -9,7 +9,6 @@ from pegbot.arm.arm import Arm
 from pegbot.arm.jog import Jog, OutOfBounds
 from pegbot.core.errors import Fault
 from pegbot.motion.planner import Planner, Start
-from pegbot.motion.scene import obstacles
 from pegbot.motion.trajectory import Array
 from pegbot.rig.furniture import Solid
 from pegbot.rig.model import Rig
@@ -44,7 +43,7 @@ def by_hand(rig: Rig, arm: Arm, person: Person, tell: Tell) -> Iterator[Touch]:
 @contextmanager
 def by_jog(rig: Rig, arm: Arm, person: Person, tell: Tell) -> Iterator[Touch]:
     with engaged(rig, arm, person):
-        arm.drive.set_jaws(_SHUT, obstacles(rig, arm.table), None)
+        arm.drive.set_jaws(_SHUT, arm.obstacles(), None)
         yield _Steering(rig, arm, person, tell).touch
 
 
@@ -70,7 +69,7 @@ def go_warily(rig: Rig, arm: Arm, poses: list[Array]) -> None:
     """To the first of these poses that has a way to it, with the widest berth."""
     planner, drive, refusals = Planner(rig), arm.drive, []
     for doubt in _DOUBTS:
-        around = [_widened(solid, doubt) for solid in obstacles(rig, arm.table)]
+        around = [_widened(solid, doubt) for solid in arm.obstacles()]
         for pose in poses:
             try:
                 planner.require_room(Start(pose, drive.width, around))
@@ -87,7 +86,7 @@ def _widened(solid: Solid, by: float) -> Solid:
 
 
 def _put_away(rig: Rig, arm: Arm) -> None:
-    go_warily(rig, arm, [Planner(rig).kinematics.rest])
+    go_warily(rig, arm, [arm.planner.kinematics.rest])
     arm.park()
     arm.relax()
 
@@ -122,7 +121,7 @@ class _Steering:
 
     def _rise_to(self, height: float) -> None:
         if (rise := height - self._here()[2]) > 0.1:
-            self._jog.back_off(rise, obstacles(self._rig, self._arm.table))
+            self._jog.back_off(rise, self._arm.obstacles())
 
     def _here(self) -> Array:
         return self._probe.point(self._arm.drive.aim)

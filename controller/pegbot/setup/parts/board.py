@@ -1,7 +1,5 @@
 """The knight, and the chequered board with a stud on each square."""
 
-from itertools import product
-
 from pegbot.core.squares import Square
 from pegbot.rig.furniture import over_board
 from pegbot.rig.layout import Board
@@ -32,7 +30,7 @@ def is_drawn(board: Board) -> bool:
 
 
 def squares(board: Board) -> dict[Square, Spot]:
-    return {s: board.seat(s)[:2] for s in product(range(board.columns), range(board.rows))}
+    return {s: board.seat(s)[:2] for s in board.squares}
 
 
 def square_outline(board: Board, centre: Spot, inset: float = 0) -> CrossSection:

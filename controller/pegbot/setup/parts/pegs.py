@@ -32,7 +32,7 @@ def needs_drilling(hanoi: Hanoi) -> bool:
 
 
 def hanoi_parts(rig: Rig, hanoi: Hanoi) -> list[Part]:
-    count = len(hanoi.discs.diameters)
+    count = rig.disc_count
     discs = [
         Part(
             f"disc-{disc}",

@@ -125,8 +125,8 @@ def _add_furniture(world: Element, assets: Element, rig: Rig) -> None:
             )
     if (board := rig.board) and board.stud:
         mesh = _add_mesh(assets, "stud", profiles.stud_profile(board), range(24), 24)
-        for square in np.ndindex(board.columns, board.rows):
-            at = _metres(*board.seat((square[0], square[1])))
+        for square in board.squares:
+            at = _metres(*board.seat(square))
             fixture("the board", _WEDGE, type="mesh", mesh=mesh, pos=at)
 
 
