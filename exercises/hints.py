@@ -3,7 +3,15 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import pegbot
+try:
+    import pegbot
+except ModuleNotFoundError:
+    raise SystemExit(
+        "This Python has no pegbot: activate the environment that has it, or run "
+        "`python -m pip install .` in pegbot's folder.\n"
+        "Ce Python n'a pas pegbot : activez l'environnement qui le contient, ou lancez "
+        "`python -m pip install .` dans le dossier de pegbot."
+    ) from None
 
 
 class Hint(Exception):
@@ -15,8 +23,8 @@ class Hint(Exception):
 
 @contextmanager
 def if_refused(english: str, french: str) -> Iterator[None]:
-    """Give this hint, above pegbot's own message, if pegbot refuses something."""
+    """Give this hint, above pegbot's own message, if a move breaks the rules."""
     try:
         yield
-    except pegbot.PegbotError as error:
+    except pegbot.IllegalMove as error:
         raise Hint(english, french, error) from None

@@ -8,7 +8,7 @@ import pegbot
 def moves(discs: int) -> Iterator[tuple[int, int]]:
     for k in range(2**discs - 1):
         source, target = [(1, 2), (3, 1), (2, 3)][k % 3]
-        # TODO: some moves go the other way. / Certains coups se jouent dans l'autre sens.
+        # TODO: some moves go the other way. / Certains mouvements vont dans l'autre sens.
         yield source, target
 
 

@@ -1,8 +1,10 @@
+if __name__ == "__main__":
+    raise SystemExit("Run in / Lancez dans exercises/ : python check.py 2")
+
 from collections.abc import Callable, Iterator
+from itertools import product
 
-from hints import Hint, if_refused
-
-import pegbot
+from hints import Hint
 
 FUNCTION = "search"
 Square = tuple[int, int]
@@ -13,48 +15,80 @@ PUSHES = {3: 14, 4: 2_222, 5: 14_008}
 
 def check(search: Search) -> None:
     for side, expected in PUSHES.items():
-        path, pushes = replay(search, side, expected)
+        path, pushes = replay(search, side)
         if 0 < len(path) < side * side:
             raise Hint(
                 f"On {side}x{side} the search ends with the path {path}, which is neither full "
-                "nor empty. At a dead end, pop both stacks and carry on.",
+                "nor empty. At a dead end, pop both stacks, yield that pop and carry on.",
                 f"Sur {side}x{side}, la recherche s'arrête avec le parcours {path}, ni complet "
-                "ni vide. Dans une impasse, dépilez les deux piles et continuez.",
+                "ni vide. Dans une impasse, dépilez les deux piles, produisez ce pop et continuez.",
             )
         if pushes != expected:
-            raise wrong_count(side, expected)
-    with if_refused("The 5x5 path is not a tour.", "Le parcours obtenu sur 5x5 n'est pas valide."):
-        pegbot.Knight(5, 5).play(path)
+            raise wrong_count(side, pushes)
 
 
-def replay(search: Search, side: int, most: int) -> tuple[list[Square], int]:
+def replay(search: Search, side: int) -> tuple[list[Square], int]:
     path, pushes = [(0, 0)], 0
+    untried = [free_jumps(side, path)]
     for action, square in search(side, side, (0, 0)):
-        if action == "pop" and path[-1:] == [square]:
-            path.pop()
-        elif action == "push" and path and square not in path and is_jump(path[-1], square):
+        if len(path) == side * side:
+            raise Hint(
+                f"On {side}x{side} the search goes on after a tour. Stop at the first full path.",
+                f"Sur {side}x{side}, la recherche doit s'arrêter au premier parcours complet.",
+            )
+        if action == "pop" and path[-1:] == [square] and not untried[-1]:
+            del path[-1], untried[-1]
+        elif action == "push" and path and square in untried[-1]:
+            untried[-1].remove(square)
             path.append(square)
+            untried.append(free_jumps(side, path))
             pushes += 1
         else:
+            english, french = diagnose(side, action, square, path, untried)
             raise Hint(
-                f"On {side}x{side}, with the path {path}, {(action, square)} cannot come next. "
-                "A pop yields the square that leaves the path, and both stacks keep one height.",
-                f"Sur {side}x{side}, avec le parcours {path}, {(action, square)} est impossible. "
-                "Un pop indique la case retirée, et les deux piles gardent la même hauteur.",
+                f"On {side}x{side}, at push {pushes} of {PUSHES[side]}, the path is {path} and "
+                f"{(action, square)} cannot come next. {english}",
+                f"Sur {side}x{side}, à l'empilement {pushes} sur {PUSHES[side]}, le parcours est "
+                f"{path} et {(action, square)} est impossible. {french}",
             )
-        if pushes > most:
-            raise wrong_count(side, most)
+        if pushes > PUSHES[side]:
+            raise wrong_count(side, f"{pushes}+")
     return path, pushes
 
 
-def is_jump(a: Square, b: Square) -> bool:
-    return abs((a[0] - b[0]) * (a[1] - b[1])) == 2
+def free_jumps(side: int, path: list[Square]) -> list[Square]:
+    (x, y), board = path[-1], product(range(side), repeat=2)
+    return [(u, v) for u, v in board if abs((u - x) * (v - y)) == 2 and (u, v) not in path]
 
 
-def wrong_count(side: int, expected: int) -> Hint:
+def diagnose(
+    side: int, action: str, square: Square, path: list[Square], untried: list[list[Square]]
+) -> tuple[str, str]:
+    if action == "pop" and path[-1:] == [square]:
+        return (
+            f"{untried[-1][0]} is still to try from there. When you pop path, pop untried too.",
+            f"Il reste à essayer {untried[-1][0]}. Quand vous dépilez path, dépilez aussi untried.",
+        )
+    if action == "pop":
+        return (
+            "A pop yields the square that leaves the path, and both stacks keep one height.",
+            "Un pop indique la case retirée, et les deux piles gardent la même hauteur.",
+        )
+    if action == "push" and any(square in left for left in untried) and not free_jumps(side, path):
+        return (
+            'A pop was not yielded. Yield ("pop", square) for each square that leaves the path.',
+            'Il manque un pop. Produisez ("pop", case) pour chaque case qui sort du parcours.',
+        )
+    return (
+        'Yield "pop", or "push" with a candidate taken off its stack, so that it is tried once.',
+        'Produisez "pop", ou "push" avec un candidat retiré de sa pile : il ne sert qu\'une fois.',
+    )
+
+
+def wrong_count(side: int, pushes: int | str) -> Hint:
     return Hint(
-        f"On {side}x{side} there should be {expected} pushes. Take each candidate off the top of "
-        "its stack, so that it is tried once, and stop at the first full path.",
-        f"Sur {side}x{side}, il faut {expected} empilements. Retirez chaque candidat du sommet de "
-        "sa pile pour ne l'essayer qu'une fois, et arrêtez-vous au premier parcours complet.",
+        f"On {side}x{side} there should be {PUSHES[side]} pushes, and you make {pushes}. "
+        "Keep the order of JUMPS, and take each candidate off the top of its stack.",
+        f"Sur {side}x{side}, il faut {PUSHES[side]} empilements, et vous en faites {pushes}. "
+        "Gardez l'ordre de JUMPS, et retirez chaque candidat du sommet de sa pile.",
     )

@@ -1,3 +1,6 @@
+if __name__ == "__main__":
+    raise SystemExit("Run in / Lancez dans exercises/ : python check.py 3")
+
 from collections.abc import Callable
 from itertools import product
 
@@ -7,6 +10,7 @@ import pegbot
 
 FUNCTION = "tour"
 Square = tuple[int, int]
+JUMPS = [(2, 1), (1, 2), (-1, 2), (-2, 1), (-2, -1), (-1, -2), (1, -2), (2, -1)]
 
 
 def check(tour: Callable[[int, int, Square], list[Square]]) -> None:
@@ -27,16 +31,22 @@ def check(tour: Callable[[int, int, Square], list[Square]]) -> None:
                     f"Sur {board}, vous allez de {here} à {chosen}. Voici le nombre d'issues de "
                     f"chaque candidat : {exits}. Prenez celui qui en a le moins.",
                 )
+            if exits and chosen != (first := min(exits, key=lambda square: exits[square])):
+                raise Hint(
+                    f"On {board} you go from {here} to {chosen}, which ties with {first}. "
+                    "In a tie, take the first in the order of JUMPS.",
+                    f"Sur {board}, vous allez de {here} à {chosen}, à égalité avec {first}. "
+                    "En cas d'égalité, prenez le premier candidat dans l'ordre de JUMPS.",
+                )
             free.discard(chosen)
         if not game.solved:
             raise Hint(
-                f"On {board} the path stops short. Go on while there is a candidate, and in a tie "
-                "take the first in the order of JUMPS.",
+                f"On {board} the path stops short. Go on while there is a candidate.",
                 f"Sur {board}, le parcours s'arrête trop tôt. Continuez tant qu'il reste un "
-                "candidat et, en cas d'égalité, prenez le premier dans l'ordre de JUMPS.",
+                "candidat.",
                 game,
             )
 
 
 def near(square: Square, free: set[Square]) -> list[Square]:
-    return sorted((x, y) for x, y in free if abs((x - square[0]) * (y - square[1])) == 2)
+    return [to for dx, dy in JUMPS if (to := (square[0] + dx, square[1] + dy)) in free]

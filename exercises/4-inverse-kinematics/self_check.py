@@ -1,3 +1,6 @@
+if __name__ == "__main__":
+    raise SystemExit("Run in / Lancez dans exercises/ : python check.py 4")
+
 import math
 from collections.abc import Callable
 from itertools import product

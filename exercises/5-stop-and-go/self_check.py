@@ -1,3 +1,6 @@
+if __name__ == "__main__":
+    raise SystemExit("Run in / Lancez dans exercises/ : python check.py 5")
+
 import math
 from collections.abc import Callable
 
@@ -46,6 +49,6 @@ def check(carry: Callable[[pegbot.Arm, Point], Rows]) -> None:
             raise Hint(
                 f"From peg {source} to {target} you take {yours:.2f} s, and the target is "
                 f"{SHARE * slow:.2f} s. Can the swing begin while the lift is still braking?",
-                f"De la tige {source} à la tige {target}, vous mettez {yours:.2f} s pour un "
+                f"Du piquet {source} au piquet {target}, vous mettez {yours:.2f} s pour un "
                 f"objectif de {SHARE * slow:.2f} s. Et si la base pivotait plus tôt ?",
             )
