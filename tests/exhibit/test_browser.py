@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from pegbot.core.errors import Fault
+from pegbot.devices.gpio.contacts import Opening
 from pegbot.exhibit.memory import Doubt
 from pegbot.exhibit.page import serve_page
 from pegbot.rig.load import load_rig
@@ -283,6 +284,34 @@ def test_what_staff_ticked_is_asked_again_after_a_piece_may_have_fallen(in_recov
     go_ahead(page, "open_jaws", "A piece may fall.")
     expect(page.get_by_role("checkbox", checked=False)).to_have_count(2)
     expect(page.locator("#confirm")).to_be_disabled()
+
+
+def test_the_chosen_picture_stays_on_screen_while_the_open_case_stops_the_arm(serve, visit):
+    table = serve()
+    page = visit(table.address)
+    log_in(page)
+    for control in ("check", "preset-other", "disc-1 >> button:text('3')", "edited", "check-jaws"):
+        page.click(f"#{control}")
+    table.show.safeguard._stop_from_panel(Opening("guard", "The guard was opened."))
+    expect(page.locator("#clear")).to_have_text("Clear")
+    expect(page.locator("#recovery figcaption")).to_contain_text("Peg 3: disc 1")
+    assert_fits(page)
+    page.click("#clear")
+    expect(page.get_by_role("checkbox", checked=False)).to_have_count(2)
+    for control in ("check-pieces", "check-jaws", "confirm"):
+        page.click(f"#{control}")
+    expect(page.locator("#check")).to_be_visible()
+    assert table.show.memory.position == (3, 1, 1)
+
+
+def test_on_a_small_phone_the_pegs_stay_above_stop(serve, visit):
+    page = visit(serve(lang="fr").address)
+    page.set_viewport_size({"width": 360, "height": 640})
+    for control in ("choose-play", "discs-3", "peg-3"):
+        page.click(f"#{control}")
+    page.evaluate("scrollTo(0, 0)")
+    peg, stop = (page.locator(name).bounding_box() for name in ("#peg-1", "#stop"))
+    assert 0 < peg["y"] < stop["y"] - peg["height"]
 
 
 def test_a_fault_is_shown_as_text_and_in_french_even_if_its_code_is_new(serve, visit):

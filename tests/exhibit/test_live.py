@@ -14,6 +14,7 @@ from pegbot.rig.table import KNIGHT, OnSquare, Table
 from pegbot.setup.trial import table_identity
 from tests.conformance.feetech_bench import FeetechBench
 from tests.conformance.gpio_bench import Pca9685Bench, mock_pi
+from tests.emulators.max7219 import Max7219
 from tests.exhibit.support import SMALL, Museum
 
 GUARD = Opening("guard", "The door.")
@@ -208,7 +209,8 @@ def test_the_pin_has_no_default_and_is_stored_hashed(pegbot, tmp_path):
 def test_the_service_runs_these_options_from_any_folder(pegbot, rig_file, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     rig_file()
-    assert pegbot("export service --rig table1.yaml --live --state 100%").status == 0
+    result = pegbot("export service --rig table1.yaml --live --state 100%")
+    assert (result.status, "There is no staff PIN" in result.err) == (0, True)
     unit = (tmp_path / "pegbot.service").read_text()
     assert f'"--rig" "{tmp_path}/table1.yaml" "--state" "{tmp_path}/100%%"' in unit
     assert ('"--live"' in unit, "WatchdogSec=" in unit) == (True, True)
@@ -263,3 +265,54 @@ def test_with_one_servo_silent_the_others_still_end_their_hold(confirmed):
         ("fault", "no_answer"),
         0,
     )
+
+
+def test_ending_with_the_arm_away_from_rest_warns_and_waits_before_it_goes_limp(confirmed):
+    museum, bench = confirmed
+    museum.tap("choose")
+    museum.once(high_with_a_disc(museum, bench), lambda: museum.ask("stop"))
+    museum.run(10)
+    began, warned = bench.clock.now(), []
+    museum.show.run(lambda: True, lambda text: warned.append((text, bench.powered())))
+    assert warned == [("The arm is not parked, and goes limp in 15 s. Support it.", True)]
+    assert (bench.clock.now() - began >= 15, bench.powered()) == (True, False)
+
+
+def test_the_lamps_follow_a_tour_stay_for_its_rest_and_then_go_out(live_on, rig_file):
+    with mock_pi() as pi:
+        chip = Max7219(pi.pin(10), pi.pin(11), pi.pin(8))
+        museum, bench = live_on(FeetechBench, load_rig(rig_file(SMALL + "panel: {squares: {}}")))
+        museum.ask("confirm", **START)
+        museum.tap("choose", start=[0, 0])
+        lit = {}
+
+        def rested():
+            lit[museum.state[1], len(chip.lit())] = chip.lit()
+            return museum.state[1] == "on_request" and museum.show.games
+
+        museum.show.run(rested)
+    tour = bench.world().visited
+    assert (lit[None, 5], lit["rest", 12]) == (set(tour[:5]), set(tour))
+    assert list(lit)[-1] == ("on_request", 0)
+
+
+def test_the_doctor_is_no_use_of_the_table(confirmed, pegbot, tmp_path):
+    museum, _ = confirmed
+    assert "no port" in pegbot("doctor --port", tmp_path / "none").out
+    museum.switch_on()
+    assert museum.state[0] == "waiting"
+
+
+def test_hours_are_read_back_and_a_clock_that_cannot_keep_them_is_named(
+    pegbot, rig_file, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("pegbot.exhibit.calendar.has_timekeeper", lambda: False)
+    rig = rig_file(SMALL + "exhibit: {hours: {open: 9:00, close: 5:00, closed_on: [mon]}}")
+    assert "from 09:00 to 05:00 the next day, except on mon" in pegbot("check --rig", rig).out
+    assert "battery clock" in pegbot("doctor --rig", rig, "--port", tmp_path / "none").out
+    assert "battery clock" in pegbot("exhibit --listen nonsense --rig", rig).err
+
+
+def test_a_dotted_key_from_a_refusal_is_told_how_to_be_written(pegbot, rig_file):
+    refused = pegbot("check --rig", rig_file("exhibit.enclosure: true"))
+    assert "Write it as exhibit: {enclosure: ...}" in refused.err

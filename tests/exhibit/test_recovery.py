@@ -200,3 +200,37 @@ def test_a_clear_that_races_with_a_stop_starts_nothing(museum_with, monkeypatch)
     assert museum.state[0] == "stopped"
     with pytest.raises(Stopped):
         museum.show.mover.arm.drive.refuse_if_stopped()
+
+
+@pytest.mark.parametrize("limp", [False, True])
+def test_an_arm_that_holds_a_disc_parks_only_once_its_jaws_are_opened(limp, museum_with):
+    museum = museum_with()
+    museum.once(museum.carrying, lambda: museum.ask("stop"))
+    museum.run(10)
+    museum.ask("relax" if limp else "check")
+    museum.ask("clear")
+    pose = museum.desk.pose()
+    assert (museum.ask("park")["code"], museum.desk.pose()) == ("open_first", pose)
+    assert museum.ask("open_jaws") == {"ok": True}
+    assert (museum.show.mover.witness.load, museum.desk.pose()[-1] > pose[-1]) == (None, True)
+    assert (museum.ask("park"), museum.show.memory.parked) == ({"ok": True}, True)
+    assert museum.ask("history")["events"][0]["kind"] == "put_away"
+
+
+def test_staff_who_have_moved_the_pieces_can_say_so_at_any_time(museum_with):
+    museum = museum_with()
+    museum.run_until(lambda: museum.show.moves == 2)
+    assert museum.ask("check") == {"ok": True}
+    museum.switch_on()
+    museum.run(30)
+    assert (museum.state, museum.show.memory.parked) == (("recovery", "staff"), True)
+    assert museum.ask("confirm", position=[3, 3, 3], knight=None)["ok"]
+    museum.run_until(lambda: museum.show.games == 1)
+    assert museum.show.mover.witness.pegs == [[3, 2, 1], [], []]
+
+
+def test_the_history_tells_a_hold_that_ran_out_from_staff_relaxing_the_arm(museum_with):
+    museum = museum_with()
+    museum.once(museum.carrying, lambda: museum.ask("stop"))
+    museum.run(80)
+    assert museum.ask("history")["events"][0]["kind"] == "hold_ended"

@@ -38,3 +38,5 @@ def check(rig: RigOption = DEFAULT_RIG, as_json: JsonOption = False) -> None:
             print(f"- {loaded.disc_count} discs, at every level of all 3 pegs")
         if board := loaded.board:
             print(f"- every square and knight's move of the {board.columns}x{board.rows} board")
+        if hours := loaded.exhibit.hours:
+            print(f"An exhibition is open {hours}.")

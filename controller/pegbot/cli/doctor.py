@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict
+from itertools import chain
 
 from pegbot.cli.asking import say
 from pegbot.cli.puzzle_options import JsonOption
@@ -17,13 +18,18 @@ def doctor(
 
     Example: pegbot doctor --rig so101 --port COM3
     """
+    from pegbot.devices.base import Finding
+    from pegbot.exhibit.calendar import clock_warning
     from pegbot.rig.calibration_file import CalibrationFiles
     from pegbot.setup.doctor import examine
 
     calibrated, findings = CalibrationFiles(rig).load(), []
     if calibrated.notice:
         say(calibrated.notice)
-    for finding in examine(calibrated.rig, port):
+    clock = clock_warning(calibrated.rig.exhibit.hours)
+    for finding in chain(
+        examine(calibrated.rig, port), [Finding("warning", clock)] if clock else []
+    ):
         findings.append(finding)
         if not as_json:
             print(f"{finding.level:8} {finding.text}", flush=True)

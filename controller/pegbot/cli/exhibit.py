@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 DEFAULT_ADDRESS = "127.0.0.1:8700"
 
+_ENDING = "Ending: a move under way is finished, and a playing arm parks. Ctrl-C again stops it."
+_TWICE = "Ctrl-C was pressed twice."
 DOUBTS = {
     "first_start": "this is the first live start",
     "journal_lost": "the journal could not be read",
@@ -30,6 +32,7 @@ DOUBTS = {
     "rig_changed": "the rig file or its calibration has changed",
     "limp": "the arm went limp away from rest",
     "fault": "the arm was halted in mid-move",
+    "staff": "staff asked to check the table",
 }
 
 
@@ -86,10 +89,11 @@ def pin(state: StateOption = None) -> None:
 
     Example: pegbot pin --state /var/lib/pegbot
     """
-    from pegbot.exhibit.pin import set_pin
+    from pegbot.exhibit.pin import require_typable, set_pin
 
     if sys.stdin.isatty():
         chosen = getpass("New PIN, of 4 to 12 digits: ")
+        require_typable(chosen.strip())
         if getpass("Once more: ") != chosen:
             raise BadInput("The two differ, so the PIN is unchanged. Try again.")
     else:
@@ -103,20 +107,23 @@ def _serve(
 ) -> None:
     from pegbot.cli.interrupts import graceful_interrupts
     from pegbot.core.clock import RealClock, share_interpreter_promptly
+    from pegbot.exhibit.calendar import clock_warning
     from pegbot.exhibit.desk import Desk
     from pegbot.exhibit.page import serve_page
     from pegbot.exhibit.stages import open_exhibition
     from pegbot.exhibit.systemd import Heartbeat
 
+    if warning := clock_warning(rig.exhibit.hours):
+        say(warning)
     share_interpreter_promptly()
     with (
         open_exhibition(rig, folder, RealClock(), live=live, port=port, beat=Heartbeat()) as show,
-        graceful_interrupts(lambda: show.safeguard.stop("Ctrl-C was pressed twice.")) as ending,
+        graceful_interrupts(lambda: show.safeguard.stop(_TWICE), notice=_ENDING) as ending,
         serve_page(Desk(show), rig, folder, listen, lang) as address,
     ):
         say(f"The {'real' if live else 'simulated'} table's page: {address}", stream=sys.stdout)
         tell = _teller(show)
-        show.run(lambda: tell() or ending())
+        show.run(lambda: tell() or ending(), say)
 
 
 def _teller(show: "Exhibition") -> Callable[[], bool]:

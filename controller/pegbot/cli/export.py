@@ -11,6 +11,7 @@ from typing import Annotated
 import typer
 
 from pegbot.cli import exhibit
+from pegbot.cli.asking import say
 from pegbot.cli.rig_options import DEFAULT_RIG, LiveOption, PortOption, RigOption
 from pegbot.core.errors import BadInput
 from pegbot.core.shipped import shipped
@@ -92,9 +93,11 @@ def service(
     Example: pegbot export service --rig table.yaml --live --lang fr
     """
     from pegbot.exhibit.service import unit_text
-    from pegbot.rig.load import load_rig, shipped_rigs
+    from pegbot.exhibit.startup import require_fit_to_exhibit
+    from pegbot.rig.calibration_file import CalibrationFiles
+    from pegbot.rig.load import shipped_rigs
 
-    load_rig(rig)
+    loaded = CalibrationFiles(rig).load().rig
     options = {
         "--rig": rig if rig in shipped_rigs() else Path(rig).expanduser().absolute(),
         "--state": exhibit.state_or_default(state).absolute(),
@@ -114,6 +117,10 @@ def service(
         "  sudo systemctl enable --now pegbot",
         sep="\n",
     )
+    try:
+        require_fit_to_exhibit(loaded, rig, exhibit.state_or_default(state), live=live)
+    except BadInput as missing:
+        say(f"The service would not start yet. {missing}")
 
 
 @contextmanager

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _MENU = """\
   clear    clear the stop or the fault
-  open     open the jaws: be ready to catch a piece
+  open     open the jaws: the motors switch on, and a piece may fall
   relax    switch the motors off: support the arm
   park     move the arm to its rest pose
   same     the pieces are as listed above, and the jaws are empty
@@ -39,7 +39,10 @@ def recover(
     from pegbot.exhibit.stages import open_exhibition
 
     loaded, folder = load_rigs(rig, None)[0], state_or_default(state)
-    with open_exhibition(loaded, folder, RealClock(), live=live, port=port) as show, show.at_work():
+    with (
+        open_exhibition(loaded, folder, RealClock(), live=live, port=port) as show,
+        show.at_work(say),
+    ):
         safeguard = show.safeguard
         safeguard.connect()
 

@@ -21,12 +21,18 @@ _DRIVERS = {
 
 
 def live_device(rig: Rig, clock: Clock, port: str | None) -> Device:
-    """Only the driver that is needed is imported, and nothing is opened until `connect`."""
-    if is_grading():
-        raise BadInput("No real arm moves while work is being marked. Leave out --live.")
+    """For a command that may move the arm."""
+    device = driver_for(rig, clock, port)
     # An exhibition compares this with its journal, to learn that the table was used without it.
     with suppress(Fault):
         remember(LAST_USE, {"token": uuid4().hex})
+    return device
+
+
+def driver_for(rig: Rig, clock: Clock, port: str | None) -> Device:
+    """Only the driver that is needed is imported, and nothing is opened until `connect`."""
+    if is_grading():
+        raise BadInput("No real arm moves while work is being marked. Leave out --live.")
     kind = rig.device.kind
     driver = getattr(import_module(f"pegbot.devices.{kind}"), _DRIVERS[kind])
     device: Device = driver(rig, clock, port)

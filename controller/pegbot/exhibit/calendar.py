@@ -19,6 +19,15 @@ def has_timekeeper() -> bool:
     return sys.platform != "linux" or any(path.exists() for path in _KEEPERS)
 
 
+def clock_warning(hours: Hours | None) -> str | None:
+    if not hours or has_timekeeper():
+        return None
+    return (
+        "The opening hours are not applied until this computer's clock is set from the network. "
+        "Without a network, fit a battery clock."
+    )
+
+
 @dataclass(frozen=True)
 class Calendar:
     wall: Callable[[], float] = time.time

@@ -15,6 +15,7 @@ STAFF_REQUESTS = (
     "health",
     "history",
     "clear",
+    "check",
     "open_jaws",
     "relax",
     "park",
@@ -116,6 +117,9 @@ class Desk:
 
     def _clear(self) -> None:
         self._on_the_loop(self._exhibition.safeguard.clear)
+
+    def _check(self) -> None:
+        self._noted("check_asked", self._exhibition.ask_for_check)
 
     def _open_jaws(self) -> None:
         self._in_recovery(self._exhibition.recovery.open_jaws)

@@ -1,14 +1,16 @@
 """The loop. `run` owns the arm; `pause` and `later` may be called from any thread."""
 
 import queue
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager
 from typing import Literal
 
 from pegbot.core.clock import Clock
 from pegbot.core.errors import Fault
+from pegbot.core.squares import Square
 from pegbot.devices import panel
+from pegbot.devices.square_lamps import SquareLamps
 from pegbot.exhibit.calendar import Calendar
 from pegbot.exhibit.journal import Journal
 from pegbot.exhibit.memory import Memory
@@ -50,6 +52,8 @@ class Exhibition:
             rig, self.mover, self.recovery, journal, memory, clock, live=live
         )
         self.panel = self.safeguard.panel
+        self._lamps = SquareLamps(rig.panel if live else None)
+        self._lit: Sequence[Square] = ()
         self.moves = self.games = 0
         self.pause_ends = 0.0
         self._doing: tuple[State, str | None] = "waiting", None
@@ -65,27 +69,24 @@ class Exhibition:
             return "fault", offline.code
         return ("recovery", self.memory.doubts[0]) if self.memory.doubts else self._doing
 
-    def run(self, until: Callable[[], bool]) -> None:
+    def run(self, until: Callable[[], bool], warn: Callable[[str], None] = print) -> None:
         """Go on until told; then finish the move, and park."""
-        with self.at_work():
+        with self.at_work(warn):
             while not until():
                 self.step()
             if not self.safeguard.needs_staff:
                 self.safeguard.guarded(self.park)
 
     @contextmanager
-    def at_work(self) -> Iterator[None]:
-        with self.panel:
+    def at_work(self, warn: Callable[[str], None]) -> Iterator[None]:
+        with self.panel, self._lamps:
             try:
                 yield
             except BaseException:
                 self.mover.arm.stop()
                 raise
             finally:
-                # Nothing would be left to end the hold.
-                connection = self.mover.connection
-                if self.mover.powered and not (connection and connection.limits_hold):
-                    self.mover.let_go()
+                self.safeguard.end_hold(warn)
                 self.mover.close()
 
     def step(self) -> None:
@@ -127,6 +128,9 @@ class Exhibition:
         self.panel.show(_LAMPS.get(self.state[0], "stopped"))
         if self.memory.doubts:
             self.programme.cancel()
+        if (trail := self.programme.trail) != self._lit:
+            self._lit = trail
+            self._lamps.show(trail)
         if self.safeguard.needs_staff:
             self.safeguard.hold()
             return False
@@ -164,6 +168,12 @@ class Exhibition:
         if intent := self.memory.intent:
             self.mover.make(Step.of(intent), self.programme.note_made)
         self.mover.park()
+
+    def ask_for_check(self) -> None:
+        """Staff may have moved the pieces, or are about to."""
+        if not self.safeguard.needs_staff:
+            self.park()
+        self.memory.doubt("staff")
 
     def _log_game(self, kind: str, **details: object) -> None:
         self.games += 1

@@ -17,6 +17,7 @@ Doubt = Literal[
     "rig_changed",
     "limp",
     "fault",
+    "staff",
 ]
 Puzzle = Literal["hanoi", "knight"]
 

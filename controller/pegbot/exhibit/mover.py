@@ -13,14 +13,14 @@ from pegbot.exhibit.shows import Step
 from pegbot.exhibit.wear import Wear
 from pegbot.rig.model import Rig
 from pegbot.rig.table import OnSquare, Table
-from pegbot.sim.witness import Witness
+from pegbot.sim.world import World
 
 _PLANS_KEPT = 4000
 """A day makes the same motions over and over, among the same obstacles."""
 
 
 class Stage(Protocol):
-    def __call__(self, table: Table) -> tuple[Device, Witness | None]:
+    def __call__(self, table: Table) -> tuple[Device, World | None]:
         """The device, for a table that is known to be so. A simulator lays it out afresh."""
 
 

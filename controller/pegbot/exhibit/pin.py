@@ -14,9 +14,13 @@ _FORMAT = 1
 _COST = 2**14
 
 
-def set_pin(folder: Path, pin: str) -> None:
+def require_typable(pin: str) -> None:
     if not re.fullmatch(r"[0-9]{4,12}", pin):
         raise BadInput("A PIN is 4 to 12 digits, so that it can be typed on a touch screen.")
+
+
+def set_pin(folder: Path, pin: str) -> None:
+    require_typable(pin)
     salt, path = secrets.token_bytes(16), folder / "pin.json"
     stored = {"format": _FORMAT, "salt": salt.hex(), "scrypt": _hash(pin, salt).hex()}
     try:

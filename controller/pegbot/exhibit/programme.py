@@ -31,9 +31,16 @@ class Programme:
         self.step = 0
         """Taps carry the step that they answer, so stale and repeated ones are dropped."""
         self._show: Show | None = None
+        self._finished: Show | None = None
         self._wanted: Callable[[], Show] | None = None
         self._visitor: str | None = None
         self._turn_ends = self._idle_since = self._rest_ends = 0.0
+
+    @property
+    def trail(self) -> tuple[Square, ...]:
+        """The squares of the tour so far. A whole one stays for the rest that follows it."""
+        show = self._show or (self._finished if self._clock.now() < self._rest_ends else None)
+        return show.trail if isinstance(show, KnightShow) else ()
 
     def choose(self, visitor: str, step: int, choice: dict[str, Any]) -> None:
         """`choice` has `discs` and perhaps `by_hand`, or a `start`; empty, it asks for any game."""
@@ -93,7 +100,8 @@ class Programme:
             now, memory = self._clock.now(), self._memory
             if self._show and self._show.is_over(memory):
                 log("game", **self._show.describe(memory) | {"trail": None})
-                self._show, self._rest_ends = None, now + self._settings.rest_seconds
+                self._finished, self._show = self._show, None
+                self._rest_ends = now + self._settings.rest_seconds
                 self._visitor, self.step = self._visitor if self._wanted else None, self.step + 1
             # A visitor may cut a simulated rest short, but not the one that real servos need.
             if not self._show and now < self._rest_ends and (self.on_request or not self._wanted):

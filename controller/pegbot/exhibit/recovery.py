@@ -35,21 +35,19 @@ class Recovery:
     def open_jaws(self) -> None:
         self._require_pose()
         self._mover.engage(where_it_is=True)
-        if self._mover.witness and self._mover.witness.load:
-            # The simulated person takes the piece, which the witness would report as dropped.
-            self._mover.let_go()
-        else:
-            with _or_by_hand():
-                intent = self._memory.intent
-                self._mover.arm.release(intent.piece if intent else None)
+        if self._mover.witness:
+            self._mover.witness.take_load()  # or it would be reported as dropped
+        with _or_by_hand():
+            intent = self._memory.intent
+            self._mover.arm.release(intent.piece if intent else None)
         self._emptied = True
         self._journal.write(self._memory, "jaws_opened")
 
-    def relax(self) -> None:
+    def relax(self, event: str = "relaxed") -> None:
         self._mover.let_go()
         if not self._memory.parked:
             self._memory.doubt("limp")
-        self._journal.write(self._memory, "relaxed")
+        self._journal.write(self._memory, event)
 
     def park(self) -> None:
         """It keeps clear of everywhere that a piece in doubt could be."""
@@ -60,6 +58,7 @@ class Recovery:
         self._mover.engage(where_it_is=True)
         with _or_by_hand():
             self._mover.park()
+        self._journal.write(self._memory, "put_away")
 
     def confirm(self, position: Sequence[int], knight: Square | None) -> None:
         """A person has seen the pieces there, the jaws empty, and a limp arm in its rest pose."""
@@ -93,8 +92,9 @@ class Recovery:
             raise Refused("by_hand", "The arm's pose is not known. Relax it, and do that by hand.")
 
     def _require_empty_jaws(self) -> None:
-        if self._jaws_in_doubt and self._mover.powered:
-            raise Refused("open_first", "The jaws may hold a piece. Open them, or relax the arm.")
+        if self._jaws_in_doubt:
+            advice = "Open them, or relax the arm and fold it by hand."
+            raise Refused("open_first", f"The jaws may hold a piece. {advice}")
 
     def _require_playable(self, position: Sequence[int], knight: Square | None) -> None:
         discs, squares = self._rig.disc_count, board_of(self._rig)

@@ -1,5 +1,6 @@
 """What keeps an exhibition from moving: stops, faults and a lost link, and the hold meanwhile."""
 
+import math
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -17,6 +18,8 @@ from pegbot.rig.model import Rig
 from pegbot.rig.table import Elsewhere
 
 _RECONNECT = 5.0
+_LAST_HOLD = 15.0
+"""The most that an exhibition that is ending waits for somebody to support the arm."""
 
 
 class Safeguard:
@@ -39,7 +42,7 @@ class Safeguard:
         self.faults = 0
         self.offline: Fault | None = None
         """Why the device cannot be reached. It is tried again, and is not latched."""
-        self._next_try = clock.now()
+        self._next_try, self._ends_at = clock.now(), math.inf
         self._latching = threading.RLock()
 
     @property
@@ -51,7 +54,8 @@ class Safeguard:
         """Seconds until a hold ends, if there is one."""
         if not self._mover.powered or not self.needs_staff:
             return None
-        return max(self._mover.moved_at + self._hold_seconds - self._clock.now(), 0)
+        end = min(self._mover.moved_at + self._hold_seconds, self._ends_at)
+        return max(end - self._clock.now(), 0)
 
     def stop(self, reason: str = "The stop button on the page was pressed.") -> None:
         self._mover.arm.stop(reason)
@@ -123,7 +127,20 @@ class Safeguard:
         if self.stay_connected() and (
             self.limp_in == 0 or (mover.look().too_hot and mover.powered)
         ):
-            self._recovery.relax()
+            self._recovery.relax("hold_ended")
+
+    def end_hold(self, warn: Callable[[str], None]) -> None:
+        """Before pegbot ends, unless the device will see to it."""
+        mover = self._mover
+        if not mover.powered or (mover.connection and mover.connection.limits_hold):
+            return
+        try:
+            self._ends_at = self._clock.now() + _LAST_HOLD
+            if seconds := not mover.witness and self.limp_in:
+                warn(f"The arm is not parked, and goes limp in {seconds:.0f} s. Support it.")
+                self._clock.sleep(seconds)
+        finally:
+            mover.let_go()
 
     def _stop_from_panel(self, opening: Opening) -> None:
         if opening.input == "guard":

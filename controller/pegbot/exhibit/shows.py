@@ -94,6 +94,10 @@ class KnightShow:
     def begin(cls, board: Board, knight: Square, start: Square) -> "KnightShow":
         return cls(find_tour(board, start).squares, _walk(board, knight, start))
 
+    @property
+    def trail(self) -> tuple[Square, ...]:
+        return () if self.walk else self.tour[: self.made + 1]
+
     def is_over(self, memory: Memory) -> bool:
         return not self.walk and self.made == len(self.tour) - 1
 
@@ -112,7 +116,7 @@ class KnightShow:
             "puzzle": "knight",
             "mode": "setup" if self.walk else "auto",
             "start": self.tour[0],
-            "trail": () if self.walk else self.tour[: self.made + 1],
+            "trail": self.trail,
             "index": self.made,
             "length": len(self.tour) - 1,
         }

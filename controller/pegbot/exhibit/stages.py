@@ -15,7 +15,6 @@ from pegbot.exhibit.startup import journal_path, last_live_use, recollect
 from pegbot.rig.model import Rig
 from pegbot.rig.table import Table
 from pegbot.sim.device import SimulatedDevice
-from pegbot.sim.witness import Witness
 from pegbot.sim.world import World
 
 
@@ -46,7 +45,7 @@ def _real(device: Device) -> Stage:
 
 
 def _simulated(rig: Rig, clock: Clock) -> Stage:
-    def lay_out(table: Table) -> tuple[Device, Witness]:
+    def lay_out(table: Table) -> tuple[Device, World]:
         world = World(rig, table)
         return SimulatedDevice(rig, clock, world), world
 

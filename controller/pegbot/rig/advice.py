@@ -73,6 +73,10 @@ def _number_advice(given: object, *, whole: bool) -> str:
 
 
 def _unknown_key(key: Key) -> str:
+    *sections, last = str(key[-1]).split(".")
+    if sections and sections[0] in _keys_at(key[:-1]):
+        nested = "".join(f"{section}: {{" for section in sections)
+        return f"names a key inside a section. Write it as {nested}{last}: ...{'}' * len(sections)}"
     if meant := _closest_key(key):
         return f"is unknown. Did you mean {meant}?"
     return f"is unknown. Check its indentation; the keys here are: {', '.join(_keys_at(key[:-1]))}."

@@ -26,6 +26,11 @@ class Hours(Section):
     close: TimeOfDay
     closed_on: tuple[Day, ...] = ()
 
+    def __str__(self) -> str:
+        overnight = " the next day" * (self.close < self.open)
+        days = f", except on {', '.join(self.closed_on)}" * bool(self.closed_on)
+        return f"from {self.open} to {self.close}{overnight}{days}"
+
     @model_validator(mode="after")
     def _is_ever_open(self) -> Self:
         if self.open == self.close:

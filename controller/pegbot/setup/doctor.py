@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from pegbot.core.clock import RealClock
 from pegbot.devices.base import Finding
-from pegbot.devices.kinds import live_device
+from pegbot.devices.kinds import driver_for
 from pegbot.devices.panel import examine_panel
 from pegbot.motion.survey import survey
 from pegbot.rig.model import Rig
@@ -12,7 +12,7 @@ from pegbot.setup.trial import was_tried
 
 
 def examine(rig: Rig, port: str | None) -> Iterator[Finding]:
-    yield from live_device(rig, RealClock(), port).examine()
+    yield from driver_for(rig, RealClock(), port).examine()
     yield from examine_panel(rig.panel)
     problems = survey(rig)
     yield from (Finding("problem", problem) for problem in problems)

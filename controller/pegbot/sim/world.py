@@ -100,6 +100,12 @@ class World:
         except Mishap as mishap:
             raise mishap.at(self.seconds) from None
 
+    def take_load(self) -> None:
+        """A person takes what the jaws hold off the table."""
+        if self._held:
+            del self._pieces.solids[self._held.piece]
+            self._held, self._between_jaws, self._widest = None, None, self.width
+
     def settle(self) -> None:
         """The motion is over, so jaws that have closed on nothing are not about to meet a piece."""
         if mishap := self._missed_grip():

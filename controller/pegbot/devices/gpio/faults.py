@@ -36,7 +36,7 @@ def no_pins(error: Exception) -> Fault:
 def pin_failed(what: str, error: Exception) -> Fault:
     return Fault(
         "pin_failed",
-        f"Cannot use {what} ({error or type(error).__name__}). Close any program that has the "
+        f"Cannot use {what} ({str(error) or type(error).__name__}). Close any program that has the "
         "pin, and turn off any interface that shares it. With pigpio, check that pigpiod runs.",
     )
 

@@ -59,7 +59,8 @@ VISITORS: dict[str, type[Empty]] = {
 REPORTS: dict[str, type[Empty]] = {"health": Empty, "history": Empty}
 STAFF: dict[str, type[Empty]] = {
     **REPORTS,
-    **dict.fromkeys(("clear", "open_jaws", "relax", "park", "close", "reopen", "resume"), Empty),
+    **dict.fromkeys(("clear", "check", "open_jaws", "relax", "park"), Empty),
+    **dict.fromkeys(("close", "reopen", "resume"), Empty),
     "confirm": Confirmation,
     "serviced": Service,
 }

@@ -37,12 +37,10 @@ function setStage(scene) {
   const slab = ring(middle, camera.right, camera.towards, across.half - 30, deep.half - 22, 45, 8);
   const seen = [...slab, ...slab.map((p) => atHeight(p, -14)), ...spots, ...heights].map(camera.project);
   const [xs, ys] = [0, 1].map((axis) => span(seen.map((point) => point[axis])));
-  const stop = (offset, colour, opacity) => h("stop", { offset, "stop-color": colour, "stop-opacity": opacity });
   return {
     camera,
     viewBox: [xs.middle - xs.half - 4, ys.middle - ys.half - 4, 2 * xs.half + 8, 2 * ys.half + 8].join(" "),
     backdrop: h("g", {},
-      h("linearGradient", { id: "round" }, stop(0, "#000", 0.12), stop(0.28, "#fff", 0.25), stop(1, "#000", 0.4)),
       camera.upright(slab, -14, 0, [38, 52, 84]),
       armBase(camera, scene),
       furniture(camera, scene)),

@@ -28,7 +28,7 @@ export function staffSheet(status) {
 }
 
 function table(status) {
-  if (status.recovery && !status.fault) return recovery(status);
+  if (status.recovery) return recovery(status);
   if (status.fault) {
     const { what, advice } = faultWords(status.fault.code);
     return h("div", { class: "notice-board" },
@@ -42,6 +42,8 @@ function table(status) {
     h("p", {}, sentence(status)),
     h("div", { class: "actions" },
       status.why === "closed" ? action("reopen", { class: "primary" }) : action("close"),
+      action("check"),
       status.pause > 0 && action("resume")),
-    h("p", { class: "note" }, t("close_note")));
+    h("p", { class: "note" }, t("close_note")),
+    h("p", { class: "note" }, t("check_note")));
 }

@@ -1,20 +1,23 @@
 // Say what is not known, and have a person make the table match a picture.
 
 import { button, h, range, same } from "../dom.js";
-import { squareName, t } from "../language.js";
+import { faultWords, squareName, t } from "../language.js";
 import { discColour, squarePicker } from "../pieces.js";
 import { pegsLeftToRight, picture } from "../scene/picture.js";
 import { onUpdate, store, update } from "../store.js";
 import { moveFigures } from "../visitors/sentence.js";
-import { warnedAction } from "./controls.js";
+import { detail, warnedAction } from "./controls.js";
 import { act, session } from "./session.js";
 
 let draft = {};
+let lastDoubts;
 
 // What somebody vouched for does not outlast their login, or a new reason for doubt.
 onUpdate(() => {
   if (!session.token || store.status.state !== "recovery") draft.ticked = [];
   if (!store.status?.recovery) draft = {};
+  if (!same(lastDoubts, store.status?.recovery?.doubts)) draft.ticked = [];
+  lastDoubts = store.status?.recovery?.doubts;
 });
 
 function edit(changes) {
@@ -22,20 +25,23 @@ function edit(changes) {
   update({});
 }
 
-function presets({ recovery: { position, knight }, move }) {
+function presets({ recovery: { position, knight, doubts }, move }) {
   const { hanoi, board } = store.scene;
   const arrived = move && {
     position: position.map((peg, i) => (i + 1 === move.piece ? move.target : peg)),
     knight: move.piece === "knight" ? move.target : knight,
   };
   const reset = { position: hanoi?.discs.diameters.map(() => 1) ?? [], knight: board && [0, 0] };
-  return { known: { position, knight }, ...(arrived && { arrived }), reset };
+  const never = doubts.some((doubt) => ["first_start", "journal_lost"].includes(doubt));
+  return never ? { reset } : { known: { position, knight }, ...(arrived && { arrived }), reset };
 }
 
 export function recovery(status) {
   const options = presets(status);
-  const basis = [options.known, status.recovery.doubts, status.move];
-  if (!same(draft.basis, basis)) draft = { basis, preset: "known", ...options.known, ticked: [] };
+  const [preset] = Object.keys(options);
+  // A guard that is opened to set the pieces adds a doubt, and must not lose the chosen picture.
+  const basis = [options[preset], status.move];
+  if (!same(draft.basis, basis)) draft = { basis, preset, ...options[preset], ticked: [] };
   return h("div", { id: "recovery", class: draft.editing ? "editing" : null },
     view(status),
     draft.editing ? editor() : confirmation(status, options));
@@ -57,13 +63,7 @@ function view({ move }) {
       h("small", {}, t("disc_numbers"))));
 }
 
-function confirmation({ recovery: known, move }, options) {
-  const checks = ["pieces", "jaws", ...(known.needs_rest_pose && !(known.powered && known.can_move) ? ["rest"] : [])];
-  const check = (name) => {
-    const ticked = draft.ticked.includes(name);
-    const toggle = () => edit({ ticked: ticked ? draft.ticked.filter((n) => n !== name) : [...draft.ticked, name] });
-    return button(t(`check_${name}`), toggle, { id: `check-${name}`, role: "checkbox", "aria-checked": ticked });
-  };
+function confirmation({ recovery: known, move, fault }, options) {
   const preset = (name) =>
     button(t(`preset_${name}`), () => edit({ preset: name, ...options[name] }), {
       id: `preset-${name}`,
@@ -80,6 +80,30 @@ function confirmation({ recovery: known, move }, options) {
         id: "preset-other",
         "aria-pressed": draft.preset === "other",
       })),
+    fault ? obstacle(fault, known) : vouching(known));
+}
+
+// An open case cuts the motors' power, and that is just when staff need the picture.
+function obstacle(fault, known) {
+  const { what, advice } = faultWords(fault.code);
+  return [
+    h("h3", { class: "warning" }, what),
+    h("p", {}, advice),
+    detail(fault),
+    h("div", { class: "actions" },
+      button(t("do_clear_only"), () => act("clear"), { id: "clear", class: "primary" }),
+      disturbance("relax", known.powered)),
+  ];
+}
+
+function vouching(known) {
+  const checks = ["pieces", "jaws", ...(known.needs_rest_pose && !(known.powered && known.can_move) ? ["rest"] : [])];
+  const check = (name) => {
+    const ticked = draft.ticked.includes(name);
+    const toggle = () => edit({ ticked: ticked ? draft.ticked.filter((n) => n !== name) : [...draft.ticked, name] });
+    return button(t(`check_${name}`), toggle, { id: `check-${name}`, role: "checkbox", "aria-checked": ticked });
+  };
+  return [
     h("h3", {}, t("step_check")),
     checks.map(check),
     button(t("do_confirm"), () => act("confirm", { position: draft.position, knight: draft.knight }), {
@@ -90,7 +114,8 @@ function confirmation({ recovery: known, move }, options) {
     h("div", { class: "actions" },
       disturbance("open_jaws", known.can_move),
       disturbance("park", known.can_move),
-      disturbance("relax", known.powered)));
+      disturbance("relax", known.powered)),
+  ];
 }
 
 // It may drop or knock a piece, so whatever was ticked must be looked at again.
@@ -114,7 +139,8 @@ function editor() {
         button(peg, () => put(disc, peg), { "aria-pressed": position[disc - 1] === peg })),
       button(t("off"), () => edit({ position: position.slice(0, disc - 1) }), { "aria-pressed": disc > position.length }));
   return [
-    hanoi && h("div", { class: "steps" }, h("h3", {}, t("edit_discs")), range(hanoi.discs.diameters.length, 1).map(row)),
+    hanoi && h("div", { class: "steps" }, h("h3", {}, t("edit_discs")), range(hanoi.discs.diameters.length, 1).map(row),
+      h("small", {}, t("off_note"))),
     board && h("div", { class: "steps" },
       h("h3", {}, t("edit_knight")),
       squarePicker({ allowed: () => true, chosen: knight, pick: (square) => edit({ knight: square }) }),

@@ -38,7 +38,8 @@ export function history({ events }) {
   const format = new Intl.DateTimeFormat(store.lang, { dateStyle: "medium", timeStyle: "short" });
   const words = (event) => {
     if (event.kind === "latched") return faultWords(event.code).what;
-    return t(event.kind === "game" ? `event_${event.puzzle}` : `event_${event.kind}`, event);
+    const doubts = event.doubts?.map((doubt) => t(`doubt_${doubt}`)) ?? [];
+    return [t(event.kind === "game" ? `event_${event.puzzle}` : `event_${event.kind}`, event), ...doubts].join(" ");
   };
   return h("ol", { id: "history", tabindex: 0 },
     events.map((event) =>

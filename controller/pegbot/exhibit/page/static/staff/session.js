@@ -2,7 +2,7 @@
 
 import { call } from "../api.js";
 import { closeWhenIdleFor, openSheet } from "../sheet.js";
-import { update } from "../store.js";
+import { onUpdate, shownState, update } from "../store.js";
 
 const FRESH = { token: null, pin: "", tab: "table", refusal: null, busy: false, asking: null, report: null };
 const KEEP_ALIVE = 20000;
@@ -55,6 +55,16 @@ export async function showTab(tab) {
   const reply = await ask(tab);
   if (session.tab === tab) change(reply.ok ? { report: reply } : { refusal: reply });
 }
+
+// A refusal is about the state that it was made in, and a server that was lost has no logins.
+let lastState;
+onUpdate(() => {
+  const before = lastState;
+  lastState = shownState();
+  if (lastState === before || !session.token) return;
+  if (!session.busy) session.refusal = null;
+  if (before === "lost") ask("health");
+});
 
 // Somebody who is tapping is not idle, even if the taps ask nothing of the server.
 addEventListener("click", () => {

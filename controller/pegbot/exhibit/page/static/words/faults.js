@@ -15,8 +15,8 @@ export const families = [
     like: /port|link|answer|connect|chip|firmware|reset/,
     what: ["The computer has lost touch with the arm.", "L’ordinateur ne communique plus avec le bras."],
     advice: [
-      "Check the arm's power and its cables. It reconnects by itself within seconds.",
-      "Vérifiez l’alimentation du bras et ses câbles. Il se reconnecte seul en quelques secondes.",
+      "Shut the case, and check the arm's power and cables. If this stays for ten seconds more, clear it.",
+      "Fermez le capot, et vérifiez l’alimentation et les câbles du bras. Si ce message reste dix secondes de plus, levez l’arrêt.",
     ],
   },
   {

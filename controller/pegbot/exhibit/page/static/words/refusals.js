@@ -48,8 +48,8 @@ export default {
     "La position du bras est inconnue. Relâchez-le et faites-le à la main.",
   ],
   open_first: [
-    "The jaws may hold a piece. Open them, or relax the arm.",
-    "La pince tient peut-être une pièce. Ouvrez-la ou relâchez le bras.",
+    "The jaws may hold a piece. Open them, or relax the arm and fold it by hand.",
+    "La pince tient peut-être une pièce. Ouvrez-la, ou relâchez le bras et repliez-le à la main.",
   ],
   bad_table: [
     "The arm cannot play that table. Put out at least one disc, or the knight.",
