@@ -1,5 +1,7 @@
 import os
+import re
 import subprocess
+from importlib.metadata import version
 
 import pytest
 import typer
@@ -27,6 +29,7 @@ def test_the_shell_completes_commands_and_options():
     for typed, expected in (
         ("pegbot ex", {"exhibit", "explain", "export"}),
         ("pegbot run hanoi --wo", {"--world"}),
+        ("pegbot check --rig ee", {"eezybot", "eezybot-pi"}),
     ):
         asked = {"COMP_WORDS": typed, "COMP_CWORD": str(typed.count(" "))}
         env = os.environ | asked | {"_PEGBOT_COMPLETE": "complete_bash"}
@@ -38,3 +41,30 @@ def test_an_accented_path_works_on_a_cp1252_console(rig_file, tmp_path):
     env = os.environ | {"PYTHONIOENCODING": "cp1252"}
     printed = subprocess.check_output([*PEGBOT, "check", "--rig", path], env=env)
     assert "\u00e9l\u00e8ve ?.yaml can play" in printed.decode("cp1252")
+
+
+@pytest.mark.parametrize("group", ["", "solve", "explain", "run", "grade", "export"])
+def test_no_commands_summary_is_cut_short(group, pegbot, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    assert "..." not in pegbot(group, "--help").out.partition("Commands:")[2]
+
+
+def test_a_flag_is_not_shown_as_taking_a_value(pegbot):
+    assert re.search(r"--live +Move the real arm", pegbot("run hanoi --help").out)
+
+
+def test_the_version_is_the_installed_one(pegbot):
+    assert pegbot("--version").out == f"pegbot {version('pegbot')}\n"
+
+
+@pytest.mark.parametrize(
+    ("words", "advice"),
+    [
+        ("run hanoi --speed 0,5", "with a point: 0.5"),
+        ("grade hanoi . --timeout 5s", "with no unit"),
+        ("solve hanoi --to C", "the pegs are 1, 2 and 3"),
+    ],
+)
+def test_a_slip_in_a_number_is_told_its_fix(words, advice, pegbot):
+    result = pegbot(words)
+    assert (result.status, advice in result.err) == (2, True)

@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from pegbot.cli import rig_options as on
+from pegbot.cli.numbers import decimal
 from pegbot.cli.puzzle_options import JsonOption
 from pegbot.core.errors import BadInput
 
@@ -12,7 +13,12 @@ _MOST_NOISE = 20
 
 NoiseOption = Annotated[
     float | None,
-    Option("--noise", metavar="MM", help="The error of a simulated touch, in each axis (1)."),
+    Option(
+        "--noise",
+        metavar="MM",
+        parser=decimal,
+        help="The error of a simulated touch, in each axis (1).",
+    ),
 ]
 SeedOption = Annotated[int | None, Option("--seed", metavar="N", help="Which simulated errors.")]
 
@@ -26,7 +32,7 @@ def calibrate(
     seed: SeedOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Measure where the pegs and the board really are: simulated, unless --live.
+    """Measure where the pegs and the board really are. It is simulated, unless --live.
 
     Example: pegbot calibrate --rig table.yaml --live
     """

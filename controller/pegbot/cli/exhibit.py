@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from pegbot.cli.asking import say
+from pegbot.cli.numbers import decimal
 from pegbot.cli.puzzle_options import JsonOption
 from pegbot.cli.rig_options import DEFAULT_RIG, LiveOption, PortOption, RigOption
 from pegbot.core.errors import BadInput, Fault
@@ -45,7 +46,12 @@ ListenOption = Annotated[
 LangOption = Annotated[Language, Option("--lang", help="The page's first language.")]
 SoakOption = Annotated[
     float | None,
-    Option("--soak", metavar="HOURS", help="Simulate that long, flat out and with no page."),
+    Option(
+        "--soak",
+        metavar="HOURS",
+        parser=decimal,
+        help="Simulate that long, flat out and with no page.",
+    ),
 ]
 
 

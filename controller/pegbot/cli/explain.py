@@ -38,7 +38,7 @@ def hanoi(
     limit: LimitOption = _DEFAULT_LIMIT,
     language: LanguageOption = Language.EN,
 ) -> None:
-    """The words H, G, S and U, and why each move is what it is: 3 discs by default.
+    """The words H, G, S and U, and why each move is what it is. 3 discs by default.
 
     Example: pegbot explain hanoi --discs 4 --index 13 --lang fr
     """

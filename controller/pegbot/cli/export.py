@@ -30,7 +30,7 @@ def firmware(
         Path, typer.Argument(metavar="DIR", help=f"Where to put the {_SKETCH} folder.")
     ],
 ) -> None:
-    """The Arduino sketch for an Uno or Nano, ready to open in the Arduino IDE.
+    """The sketch for an Arduino Uno or Nano.
 
     Example: pegbot export firmware sketches
     """
@@ -52,7 +52,7 @@ def parts(
         bool, typer.Option("--overwrite", help="Replace files that differ.")
     ] = False,
 ) -> None:
-    """STL files to print and a true-scale drawing, from the rig's own dimensions.
+    """STL files to print and a true-scale drawing. They follow the rig's own dimensions.
 
     Example: pegbot export parts --rig table.yaml parts
     """
@@ -88,7 +88,7 @@ def service(
     listen: exhibit.ListenOption = exhibit.DEFAULT_ADDRESS,
     lang: exhibit.LangOption = Language.EN,
 ) -> None:
-    """A systemd unit that runs `pegbot exhibit` with these options, at boot and with a watchdog.
+    """A systemd unit for an exhibition. It runs `pegbot exhibit` with these options, at boot.
 
     Example: pegbot export service --rig table.yaml --live --lang fr
     """

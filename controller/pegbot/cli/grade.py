@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from pegbot.cli import moves_option as reading
+from pegbot.cli import numbers
 from pegbot.cli import puzzle_options as puzzle
 from pegbot.cli.asking import say
 from pegbot.core.errors import BadInput
@@ -24,7 +25,9 @@ app = typer.Typer(
     no_args_is_help=True,
 )
 
-FolderArgument = Annotated[Path, typer.Argument(help="The folder with the students' files.")]
+FolderArgument = Annotated[
+    Path, typer.Argument(metavar="FOLDER", help="The folder with the students' files.")
+]
 CsvOption = Annotated[
     Path | None, typer.Option("--csv", metavar="FILE", help="Write the marks for a spreadsheet.")
 ]
@@ -32,11 +35,19 @@ SemicolonsOption = Annotated[
     bool, typer.Option("--semicolons", help="Separate with ; as a French Excel expects.")
 ]
 TimeoutOption = Annotated[
-    float, typer.Option("--timeout", metavar="SECONDS", help="How long a script may run.")
+    float,
+    typer.Option(
+        "--timeout", metavar="SECONDS", parser=numbers.decimal, help="How long a script may run."
+    ),
 ]
 ToOption = Annotated[
     int | None,
-    typer.Option("--to", metavar="PEG", help="The peg to end on: by default, either other peg."),
+    typer.Option(
+        "--to",
+        metavar="PEG",
+        parser=numbers.peg,
+        help="The peg to end on: by default, either other peg.",
+    ),
 ]
 
 

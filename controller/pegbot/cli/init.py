@@ -18,7 +18,7 @@ def init(
     ),
     rig: RigOption = DEFAULT_RIG,
 ) -> None:
-    """Write a short rig file for your own table, starting from a shipped rig.
+    """Write a short rig file for your own table. It starts from a shipped rig.
 
     Example: pegbot init table.yaml --rig eezybot
     """

@@ -2,9 +2,11 @@
 
 import io
 import sys
+from typing import Annotated
 
 import typer
 
+import pegbot
 from pegbot.cli import (
     calibrate,
     check,
@@ -28,7 +30,28 @@ app = typer.Typer(
     epilog="Examples: `pegbot demo`, `pegbot explain hanoi --discs 3`, `pegbot run knight --view`.",
     no_args_is_help=True,
     pretty_exceptions_enable=False,
+    # The boxed help shows each flag as taking a <bool>, and draws badly on an old console.
+    rich_markup_mode=None,
+    context_settings={"max_content_width": 100},
 )
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"pegbot {pegbot.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """The option acts by its callback."""
+
+
 app.command()(run.demo)
 app.command()(init.init)
 app.command()(check.check)

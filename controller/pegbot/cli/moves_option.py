@@ -27,7 +27,6 @@ if TYPE_CHECKING:
     from pegbot.rig.model import Rig
 
 _KEYBOARD = "CONIN$" if sys.platform == "win32" else "/dev/tty"
-_PANEL = "Reading moves"
 _LARGEST_DRAWN = 12
 
 
@@ -42,17 +41,11 @@ MovesOption = Annotated[
         "--moves",
         metavar="FILE",
         help="Play the moves in this file, or - for stdin. All are checked first.",
-        rich_help_panel=_PANEL,
     ),
 ]
 PegsOption = Annotated[
     str | None,
-    Option(
-        "--pegs",
-        metavar="0,1,2",
-        help="What the file calls pegs 1, 2 and 3.",
-        rich_help_panel=_PANEL,
-    ),
+    Option("--pegs", metavar="0,1,2", help="What the file calls pegs 1, 2 and 3."),
 ]
 ColumnsOption = Annotated[
     str | None,
@@ -60,7 +53,6 @@ ColumnsOption = Annotated[
         "--columns",
         metavar="n,disc,from,to",
         help="What the bare numbers on a line are. n is ignored.",
-        rich_help_panel=_PANEL,
     ),
 ]
 CountFromOption = Annotated[
@@ -71,7 +63,6 @@ CountFromOption = Annotated[
         min=0,
         max=1,
         help="Whether the file writes a1 as (0, 0) or as (1, 1).",
-        rich_help_panel=_PANEL,
     ),
 ]
 A1Option = Annotated[
@@ -80,7 +71,6 @@ A1Option = Annotated[
         "--a1",
         case_sensitive=False,
         help="Whether a numbered grid has a1 at its top left or its bottom left.",
-        rich_help_panel=_PANEL,
     ),
 ]
 

@@ -8,6 +8,7 @@ from typing import Annotated
 
 from typer import Option
 
+from pegbot.cli import numbers
 from pegbot.core.errors import BadInput
 from pegbot.core.squares import Square, square_name
 from pegbot.puzzles.board import Board
@@ -21,13 +22,20 @@ MAX_SQUARES = 100_000
 
 DiscsOption = Annotated[int | None, Option("--discs", metavar="N", help="How many discs.")]
 FromOption = Annotated[
-    int | None, Option("--from", metavar="PEG", help="The peg that the tower is on: 1 by default.")
+    int | None,
+    Option(
+        "--from",
+        metavar="PEG",
+        parser=numbers.peg,
+        help="The peg that the tower is on: 1 by default.",
+    ),
 ]
 ToOption = Annotated[
     int | None,
     Option(
         "--to",
         metavar="PEG",
+        parser=numbers.peg,
         help="The peg to end on. From peg 1, the default is 2 for an odd number of discs, else 3.",
     ),
 ]

@@ -30,7 +30,7 @@ def recover(
     port: PortOption = None,
     state: StateOption = None,
 ) -> None:
-    """Clear an exhibition's stop or fault, and tell it where the pieces are. End it first.
+    """Clear an exhibition's stop or fault. End it first; this also asks where the pieces are.
 
     Example: pegbot recover --rig table.yaml --live
     """

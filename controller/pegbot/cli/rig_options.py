@@ -9,14 +9,30 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from pegbot.cli.numbers import decimal
 from pegbot.cli.puzzle_options import JsonOption
 from pegbot.core.errors import BadInput
+from pegbot.core.shipped import shipped
 
 DEFAULT_RIG = "so101"
 _SLOWEST = 0.01
 
+
+def _rigs_like(incomplete: str) -> list[str]:
+    """With no match, the shell offers files."""
+    names = (path.stem for path in (shipped("config") / "rigs").glob("*.yaml"))
+    own = (path.name for path in Path().glob("*.y*ml"))
+    return sorted(name for name in (*names, *own) if name.startswith(incomplete))
+
+
 RigOption = Annotated[
-    str, Option("--rig", metavar="RIG", help="A shipped rig's name, or a rig file's path.")
+    str,
+    Option(
+        "--rig",
+        metavar="RIG",
+        autocompletion=_rigs_like,
+        help="A shipped rig's name, or a rig file's path.",
+    ),
 ]
 WorldOption = Annotated[
     str | None,
@@ -34,7 +50,10 @@ PortOption = Annotated[
     str | None, Option("--port", metavar="PORT", help="The serial port, instead of the rig's.")
 ]
 SpeedOption = Annotated[
-    float, Option("--speed", metavar="0.5", help="A share of the rig's full speed, up to 1.")
+    float,
+    Option(
+        "--speed", metavar="0.5", parser=decimal, help="A share of the rig's full speed, up to 1."
+    ),
 ]
 RecordOption = Annotated[
     Path | None, Option("--record", metavar="FILE.csv", help="Write the motion to this file.")

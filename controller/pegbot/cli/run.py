@@ -51,7 +51,7 @@ def hanoi(
     pegs: reading.PegsOption = None,
     columns: reading.ColumnsOption = None,
 ) -> None:
-    """Play the Tower of Hanoi, with all the rig's discs unless told otherwise.
+    """Play the Tower of Hanoi. It uses all the rig's discs unless told otherwise.
 
     Example: pegbot run hanoi --discs 3 --view
     """
@@ -83,7 +83,7 @@ def knight(
     count_from: reading.CountFromOption = None,
     a1: reading.A1Option = None,
 ) -> None:
-    """Play a knight's tour, on the rig's whole board unless told otherwise.
+    """Play a knight's tour. It covers the rig's whole board unless told otherwise.
 
     Example: pegbot run knight --board 5x5 --replay tour.html
     """
@@ -129,7 +129,7 @@ def _search(
 
 
 def demo() -> None:
-    """Watch a simulated arm play the Tower of Hanoi, and then a knight's tour.
+    """Watch a simulated arm play both puzzles.
 
     Example: pegbot demo
     """

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from pegbot.cli import moves_option as reading
 from pegbot.cli import rig_options as on
+from pegbot.cli.numbers import decimal
 from pegbot.core.errors import BadInput
 
 
@@ -17,7 +18,9 @@ class Puzzle(StrEnum):
 
 
 def station(
-    folder: Annotated[Path, Argument(help="The folder in which students drop their move files.")],
+    folder: Annotated[
+        Path, Argument(metavar="FOLDER", help="The folder in which students drop their move files.")
+    ],
     puzzle: Annotated[
         Puzzle | None, Option("--puzzle", help="Take only this puzzle, if the rig has both.")
     ] = None,
@@ -30,7 +33,13 @@ def station(
     ] = None,
     speed: on.SpeedOption = 1.0,
     most_seconds: Annotated[
-        float, Option("--max-seconds", metavar="S", help="End a student's moves after this long.")
+        float,
+        Option(
+            "--max-seconds",
+            metavar="S",
+            parser=decimal,
+            help="End a student's moves after this long.",
+        ),
     ] = 180,
     once: Annotated[bool, Option("--once", help="End when nobody is waiting.")] = False,
     again: Annotated[bool, Option("--again", help="Forget who has had a turn.")] = False,
@@ -40,7 +49,7 @@ def station(
     yes: on.YesOption = False,
     trial: on.TrialOption = False,
 ) -> None:
-    """Queue the move files dropped in a folder, and play each on a key press.
+    """Let a class share one arm. Move files dropped in a folder are played on a key press.
 
     Example: pegbot station drop --puzzle hanoi --discs 3 --speed 0.7 --live
     """
