@@ -106,3 +106,9 @@ def test_every_public_name_is_documented():
     names = {name for thing in things for name in dir(thing) if not name.startswith("_")}
     assert [name for name in names if f"`{name}" not in page] == []
     assert all(isinstance(getattr(pegbot, name), type) for name in pegbot.__all__)
+
+
+def test_digits_from_input_are_told_to_be_text():
+    for call in (lambda: pegbot.Hanoi("3"), lambda: pegbot.Hanoi(1).move("1", "3")):
+        with pytest.raises(pegbot.BadInput, match="convert it with int"):
+            call()

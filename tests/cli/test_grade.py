@@ -8,6 +8,7 @@ import pytest
 from tests.support import PEGBOT
 
 BEST = "1 2\n1 3\n2 3\n"
+TOUR = "a1 b3 c1 a2 b4 c2 a3 c4 b2 a4 c3 b1"
 
 
 @pytest.fixture
@@ -91,8 +92,7 @@ def test_a_script_is_marked_for_the_game_that_it_declares(grade):
 
 
 def test_a_tour_of_a_corner_does_not_solve_the_declared_board(grade):
-    tour = "a1 b3 c1 a2 b4 c2 a3 c4 b2 a4 c3 b1"
-    files = {"a.py": f"import pegbot\npegbot.Knight(8, 8).play({tour.split()})"}
+    files = {"a.py": f"import pegbot\npegbot.Knight(8, 8).play({TOUR.split()})"}
     assert verdicts(grade(files, "knight")) == {"a.py": "unfinished"}
     assert "on 8x8, not" in grade(files, "knight --board 3x4")["a.py"]["first_mistake"]
 
@@ -104,11 +104,10 @@ def test_a_closing_input_does_not_hide_the_solution(grade):
 
 
 def test_knights(grade):
-    tour = "a1 b3 c1 a2 b4 c2 a3 c4 b2 a4 c3 b1"
     files = {
-        "solved.txt": tour,
-        "stack/solved.txt": " ".join(tour.split()[::-1]),
-        "solved.py": f"import pegbot\npegbot.Knight(3, 4).play({tour.split()})",
+        "solved.txt": TOUR,
+        "stack/solved.txt": " ".join(TOUR.split()[::-1]),
+        "solved.py": f"import pegbot\npegbot.Knight(3, 4).play({TOUR.split()})",
         "unfinished.txt": "(0, 0) (1, 2)",
         "illegal.txt": "a1 b2",
     }
@@ -175,3 +174,40 @@ def test_the_sheet_never_replaces_a_students_file(pegbot, tmp_path):
     assert (pegbot("grade hanoi", tmp_path, "--csv", work).status, work.read_text()) == (2, BEST)
     assert pegbot("grade hanoi", tmp_path, "--csv", tmp_path / "no/marks.csv").status == 2
     assert pegbot("grade hanoi", work).status == 2
+    assert pegbot("grade hanoi", tmp_path, "--csv", tmp_path / "marks.xlsx").status == 2
+
+
+def test_what_a_teacher_wrote_in_the_sheet_is_kept_however_often_it_is_rewritten(grade, tmp_path):
+    grade({"a.txt": BEST})
+    sheet = tmp_path / "class/marks.csv"
+    sheet.write_bytes(edited := sheet.read_bytes() + b"a.txt,late\r\n")
+    for files in ({}, {}, {"b.txt": BEST}):
+        rows = grade(files)
+    kept = sorted(sheet.parent.glob("marks.old*.csv"))
+    assert (list(rows), len(kept), kept[0].read_bytes()) == (["a.txt", "b.txt"], 2, edited)
+
+
+@pytest.mark.parametrize(
+    ("puzzle", "game", "moves", "verdict"),
+    [
+        ("hanoi", "Hanoi(2)", [(1, 2), (3, 1), (1, 3), (3, 2), (2, 3)], "optimal"),
+        ("knight", "Knight(3, 4)", [[s] for s in f"a1 a2 c4 {TOUR[3:]}".split()], "solved"),
+    ],
+)
+def test_a_script_that_catches_refusals_is_told_what_it_went_on_to(
+    puzzle, game, moves, verdict, grade
+):
+    script = f"""import contextlib, pegbot
+game = pegbot.{game}
+for move in {moves}:
+    with contextlib.suppress(pegbot.IllegalMove):
+        game.move(*move)"""
+    row = grade({"a.py": script}, puzzle)["a.py"]
+    assert (row["verdict"], "line" in row["first_mistake"]) == ("illegal", False)
+    assert row["first_mistake"].endswith(f"without its 2 refused moves it is {verdict}.")
+
+
+def test_a_script_that_prints_nothing_or_wants_its_neighbour_is_told_why(grade):
+    rows = grade({"a.py": "def hanoi(n): pass", "b.py": "open('c.txt')", "c.txt": BEST})
+    assert "prints nothing" in rows["a.py"]["first_mistake"]
+    assert "a folder of its own" in rows["b.py"]["first_mistake"]

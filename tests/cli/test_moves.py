@@ -29,7 +29,7 @@ def test_an_illegal_last_move_shows_the_position_and_nothing_moves(pegbot, tmp_p
     assert "peg 1: empty; peg 2: 1; peg 3: 2" in result.err
     assert "|      =1=    ==2==" in result.err
     knight = pegbot("run knight --board 5x5 --moves -", typed="a1 b3 b4")
-    assert (knight.status, " 3   .   N" in knight.err) == (1, True)
+    assert (knight.status, " 3 |   .   N" in knight.err) == (1, True)
 
 
 @pytest.mark.parametrize(

@@ -121,3 +121,10 @@ def test_the_stop_button_ends_the_station_and_the_hold_is_bounded(
         result = pegbot("station", folder, LIVE, "--rig", rig_file(PANEL), typed="\n")
     assert (result.status, played(result), bench.powered()) == (3, [], False)
     assert result.err.index("stop button") < result.err.index("goes limp in 5 s")
+
+
+def test_moodles_folders_are_shown_as_names_and_a_stray_key_is_answered(drop, pegbot):
+    (drop({}) / "Zoé_103_assignsubmission_file_").mkdir()
+    folder = drop({"Zoé_103_assignsubmission_file_/tp.txt": "Paris -> Nice"})
+    result = pegbot("station --pegs Paris,Nice,Lyon", folder, typed="skip\n\n")
+    assert (played(result), "type s or q" in result.err) == (["Zoé/tp"], True)

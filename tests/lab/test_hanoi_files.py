@@ -47,6 +47,9 @@ FORMS = [
     "Step {n}/7:\n{a} -> {b}", "Déplacer 1 disque de {a} vers {b}", "Move 1 disk from {a} to {b}",
     "Disque de taille {d} : {a} -> {b}", "k = {k} : {a} -> {b}", "{a} -> {b}\n[3, 2]\n[]\n[1]",
     "Prendre le disque en {a} et le poser en {b}", "[{a}, {b}]", "{d} disque de {a} vers {b}",
+    "Coup {n} : {a} -> {b} [[3, 2], [1], []]", "{a} -> {b} {{'A': [3, 2], 'B': [], 'C': [1]}}",
+    "{a} {b} : [3] [2] [1]", "{a} -> {b} | état : A=[3, 2] B=[] C=[1]", "D{d} {a}->{b}",
+    "n = {d} : {a} -> {b}",
 ]  # fmt: skip
 
 
@@ -109,6 +112,8 @@ def test_whole_files(text):
         ("n = 3", "Temps : 0,002 s"),
         ("TP 2 - groupe 3\nÉlise Müller, 2026-03-01", "Résolu en 7 coups"),
         ("Enter the number of disks: 3\n=========", "-> 7 moves"),
+        ("C:\\Users\\eleve>python tp2.py 3", "C:\\Users\\eleve>"),
+        ("(.venv) PS H:\\tp1> py a.py", "(.venv) PS H:\\tp1> "),
         ("# 1 3", "[[], [], [3, 2, 1]]"),
     ],
 )
@@ -234,3 +239,35 @@ def test_a_title_that_ends_like_a_move_is_named_as_one():
     attempt = read(f"Hanoi: 1 -> 3\n{spelt('{a} -> {b}')}\nDone: 1 -> 3")
     assert list(attempt.play.moves) == MOVES
     assert attempt.assumed.startswith("line 1 as a title, line 9 as a title")
+
+
+@pytest.mark.parametrize(
+    ("text", "says"),
+    [
+        (" \n", "it is empty"),
+        ("PK\3\4\0", "Unzip it"),
+        ('{"cells": []}', "a notebook"),
+        ("<html><p>1 3<br>1 2</p></html>", "a web page"),
+        ("def hanoi(n):\n    print(1, 3)", "Python source"),
+        ("a1 b3 c5 e4 d2 b1 a3 b5 d4 e2", "a knight's tour"),
+        (
+            '1 3\nTraceback (most recent call last):\n  File "h.py", line 3, in <module>',
+            "line 2: .*Python error",
+        ),
+        ("<generator object hanoi at 0x7f3a2c1b9e40>", "Loop over it"),
+        ("Déplacer le disque {n} de {a} vers {c}", "Put f before"),
+        ("Mouvement entre A et C", "which way"),
+        ("5 5 5 1 -> 3", "on a line of their own"),
+    ],
+)
+def test_a_common_mix_up_is_named(text, says):
+    with pytest.raises(Unreadable, match=says):
+        read(text)
+
+
+def test_moves_that_are_right_for_another_game_say_so():
+    best = spelt("{a} -> {b}")
+    assert "solve a tower of 3, and not of 2" in read(best, start=(1, 1)).mistake
+    twice = read(f"Version récursive :\n{best}\nVersion itérative :\n{best}")
+    assert (twice.verdict, "a second solution" in twice.mistake) == ("illegal", True)
+    assert "solve" not in read(f"{best}\n1 -> 3").mistake

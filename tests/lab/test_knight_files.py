@@ -163,6 +163,9 @@ def test_broken_files(text, says):
     ("text", "says"),
     [
         ("a1\nb3\nb4", "move 2 (line 3): The knight cannot go from b3 to b4"),
+        ("(0, 0) (1, 2) (3, 3) (3, 4)", "the step from (3, 3) to (3, 4)"),
+        ("1 . 3 . .\n. . . . .\n. 2 . . .\n. . 4 . .\n. . . . .", "the step from 3 to 4"),
+        (drawn(grid(find_tour(Board(6, 6), (0, 0)).squares, columns=6, rows=6)), "grid is 6x6"),
         ("a1 b3 a1", "square 1 of its path"),
         ("a1 c2 e3 g4", "off the 5x5 board"),
         ("a1-b3\nb3-c5\nc5-e4\nd2-b1", "is on e4, not where"),

@@ -13,13 +13,16 @@ from pegbot.core.squares import Square
 
 def whole(value: Any, name: str, low: int, high: int) -> int:
     if not _is_whole(value) or not low <= value <= high:
-        raise BadInput(f"{name} is {brief(value)}. Give a whole number from {low} to {high}.")
+        advice = f"Give a whole number from {low} to {high}.{_if_text(value)}"
+        raise BadInput(f"{name} is {brief(value)}. {advice}")
     return int(value)
 
 
 def peg(value: Any) -> int:
     if not _is_whole(value) or value not in (1, 2, 3):
-        advice = " If you count from 0, add 1." if _is_whole(value) and value == 0 else ""
+        advice = (
+            " If you count from 0, add 1." if _is_whole(value) and value == 0 else _if_text(value)
+        )
         raise BadInput(f"{brief(value)} is not a peg. The pegs are the numbers 1, 2 and 3.{advice}")
     return int(value)
 
@@ -58,6 +61,11 @@ def each(values: Iterable[Any], what: str) -> Iterator[Any]:
             advice = f"Does your function print its {what}? Have it yield or return them."
         raise BadInput(f"Cannot play {brief(values)}. {advice}")
     return iter(values)
+
+
+def _if_text(value: object) -> str:
+    is_digits = isinstance(value, str) and value.strip().isdecimal()
+    return " That is text, as input() gives: convert it with int()." if is_digits else ""
 
 
 def _is_whole(value: object) -> bool:

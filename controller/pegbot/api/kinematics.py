@@ -12,6 +12,8 @@ from pegbot.core.errors import Fault
 from pegbot.motion.planner import Planner
 from pegbot.rig.model import Rig
 
+_UNITS = "Points are in millimetres, from the table under the base."
+
 
 class Kinematics:
     """Joints are in degrees (millimetres on a gantry), in the order of `names`."""
@@ -42,11 +44,13 @@ class Kinematics:
         where = "({:g}, {:g}, {:g})".format(*point)
         joints, limits = self._planner.kinematics.solve(np.array(point)), self._planner.limits
         if np.isnan(joints).any():
-            raise Fault("out_of_reach", f"{where} is out of reach. Choose a point nearer a peg.")
+            message = f"{where} is out of reach: too far from the base, or too near. {_UNITS}"
+            raise Fault("out_of_reach", message)
         beyond = limits.overshoot(joints, self._planner.rig.arm.jaws.max_width)
         if beyond.max() > 1e-6:
             name, amount = limits.names[beyond.argmax()], round(float(beyond.max()), 2)
-            message = f"{where} takes {name} {amount:g} past its limit. Choose another point."
+            unit = "mm" if self._planner.rig.arm.is_gantry else "degrees"
+            message = f"{where} takes {name} {amount:g} {unit} past its limit. {_UNITS}"
             raise Fault("joint_limit", message, joint=name, beyond=amount)
         return tuple(joints.tolist())
 

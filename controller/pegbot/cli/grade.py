@@ -96,6 +96,7 @@ def _grade(
     folder: Path, rules: "Rules", csv: Path | None, semicolons: bool, timeout: float, size: str
 ) -> None:
     from pegbot.lab.attempt import Verdict
+    from pegbot.lab.folder import short_name
     from pegbot.lab.grading import mark_all
     from pegbot.lab.lines import printable
     from pegbot.lab.sheet import write_sheet
@@ -103,12 +104,12 @@ def _grade(
     if not 0 < timeout <= 3600:
         raise BadInput(f"--timeout is {timeout:g}. Give a number of seconds, up to 3600.")
     paths, marks = _inputs(folder, csv), []
-    width = min(max(len(str(path.relative_to(folder))) for path in paths), 40)
+    width = min(max(len(short_name(path.relative_to(folder).as_posix())) for path in paths), 40)
     with closing(mark_all(folder, paths, rules, timeout)) as marking:
         for mark in marking:
             marks.append(mark)
             moves = "" if mark.moves is None else counted(mark.moves, "move")
-            name, why = printable(mark.file), printable(mark.first_mistake, 400)
+            name, why = printable(short_name(mark.file)), printable(mark.first_mistake, 400)
             say(f"{name:{width}}  {mark.verdict:10}  {moves:>9}  {why}".rstrip(), stream=sys.stdout)
     tally = Counter(mark.verdict for mark in marks)
     totals = ", ".join(f"{tally[verdict]} {verdict}" for verdict in Verdict if tally[verdict])
@@ -119,12 +120,13 @@ def _grade(
         say(f"The files play different games: {mix}. Give {size} to mark all for the same one.")
     if csv:
         try:
-            write_sheet(csv, marks, ";" if semicolons else ",")
+            kept = write_sheet(csv, marks, ";" if semicolons else ",")
         except OSError as error:
             raise BadInput(
                 f"{csv} cannot be written: {error.strerror}. Close it if a spreadsheet has it "
                 "open, or choose another name."
             ) from None
+        say(f"Wrote {csv}." + f" What it held before is kept as {kept}." * bool(kept))
 
 
 def _inputs(folder: Path, csv: Path | None) -> list[Path]:
@@ -135,6 +137,8 @@ def _inputs(folder: Path, csv: Path | None) -> list[Path]:
     paths = [path for path in work_in(folder) if not is_sheet(path)]
     if csv and (csv.is_dir() or not os.access(csv.parent, os.W_OK)):
         raise BadInput(f"--csv {csv} cannot be written. Name a file in a folder that exists.")
+    if csv and csv.suffix.lower() in (".xlsx", ".xls", ".ods"):
+        raise BadInput(f"--csv writes CSV, which a spreadsheet opens. Name it {csv.stem}.csv.")
     if csv and csv.exists():
         if csv.stat().st_size and any(map(csv.samefile, paths)):
             raise BadInput(f"--csv {csv} would replace a student's file. Choose another name.")

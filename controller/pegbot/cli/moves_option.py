@@ -4,6 +4,7 @@ import atexit
 import os
 import re
 import sys
+import threading
 from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
@@ -28,6 +29,8 @@ if TYPE_CHECKING:
 
 _KEYBOARD = "CONIN$" if sys.platform == "win32" else "/dev/tty"
 _LARGEST_DRAWN = 12
+_PATIENCE = 1.5
+_WAITING = "Waiting for the moves. If your program asks a question, type its answer here."
 
 
 class End(StrEnum):
@@ -173,7 +176,14 @@ def _piped(live: bool) -> bytes:
         return b""
     if sys.stdin.isatty():
         say(f"Type the moves, then {'Ctrl-Z, Enter' if sys.platform == 'win32' else 'Ctrl-D'}.")
-    data = getattr(sys.stdin, "buffer", sys.stdin).read(MOST_BYTES + 1)
+    # A prompt from input() goes into the pipe, so the student sees only a blank terminal.
+    hint = threading.Timer(_PATIENCE, say, [_WAITING])
+    if sys.stderr.isatty() and not sys.stdin.isatty():
+        hint.start()
+    try:
+        data = getattr(sys.stdin, "buffer", sys.stdin).read(MOST_BYTES + 1)
+    finally:
+        hint.cancel()
     if live:
         # The moves have used stdin up, and a live run has questions to ask.
         try:

@@ -43,6 +43,10 @@ def station(
     ] = 180,
     once: Annotated[bool, Option("--once", help="End when nobody is waiting.")] = False,
     again: Annotated[bool, Option("--again", help="Forget who has had a turn.")] = False,
+    pegs: reading.PegsOption = None,
+    columns: reading.ColumnsOption = None,
+    count_from: reading.CountFromOption = None,
+    a1: reading.A1Option = None,
     rig: on.RigOption = on.DEFAULT_RIG,
     live: on.LiveOption = False,
     port: on.PortOption = None,
@@ -72,11 +76,11 @@ def station(
     puzzles: list[Rules] = []
     tower = 0
     if puzzle == Puzzle.HANOI or (not puzzle and (table_rig.hanoi or discs)):
-        puzzles.append(reading.hanoi_rules(discs, None, None, None))
+        puzzles.append(reading.hanoi_rules(discs, None, None, None, pegs, columns))
         tower = discs or disc_count(table_rig)
         game_of_moves(table_rig, "", (1,) * tower, (), 0)  # refuses a rig that cannot play them
     if knight := bool(puzzle == Puzzle.KNIGHT or (not puzzle and (table_rig.board or board))):
-        puzzles.append(rules := reading.knight_rules(board, None, False))
+        puzzles.append(rules := reading.knight_rules(board, None, False, count_from, a1))
         require_board(table_rig, rules.board or Board(*board_size(table_rig)))
     table = home_table(table_rig, tower, knight)
     admission = Admission(table_rig, table, puzzles, speed, most_seconds)

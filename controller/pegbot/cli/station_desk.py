@@ -1,6 +1,8 @@
 """The teacher's side of the station: whose turn it is, the key press, and the turn itself."""
 
+import shutil
 import sys
+import textwrap
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
@@ -16,6 +18,7 @@ from pegbot.core.clock import RealClock, SimulatedClock
 from pegbot.core.errors import Fault
 from pegbot.core.words import counted
 from pegbot.devices import kinds
+from pegbot.lab.folder import short_name
 from pegbot.lab.inbox import Entry, Inbox
 from pegbot.lab.turn import Turn
 from pegbot.play.games import Game
@@ -40,6 +43,7 @@ class StationDesk:
         self._turns, self._seconds = 0, 0.0
 
     def serve(self) -> None:
+        _show("Each student drops one move file, named after themselves.")
         if self._options.live:
             with ExitStack() as resources:
                 self._serve_live(resources)
@@ -51,7 +55,9 @@ class StationDesk:
 
     def _serve_live(self, resources: ExitStack) -> None:
         options, rig, clock = self._options, self._rig, RealClock()
-        opening = Game("The station", self._table, 0, iter(()))
+        opening = Game(
+            "Each turn begins and ends with the table set like this", self._table, 0, iter(())
+        )
         device = kinds.live_device(rig, clock, options.port)
         live = LiveArm(rig, opening, device, clock, self._audience, options.speed, resources)
         doubt = _UNTIDY if self._inbox.was_left_untidy else ""
@@ -85,24 +91,29 @@ class StationDesk:
                 inbox.look()
                 if answer in (None, "q"):
                     break
-                if waiting and waiting[0] in inbox.waiting:
-                    if answer == "" and not closing_time():
-                        return waiting[0]
-                    if answer == "s":
-                        inbox.postpone(waiting[0])
+                if answer not in ("", "s", _CHANGED):
+                    say("Press only Enter, or type s or q first.")
+                elif not waiting or answer == _CHANGED or closing_time():
+                    continue
+                elif waiting[0] not in inbox.waiting:
+                    say(f"The file of {waiting[0]} has changed or gone, so nothing was played.")
+                elif answer == "s":
+                    inbox.postpone(waiting[0])
+                else:
+                    return waiting[0]
         return None
 
     def _show_queue(self) -> list[Entry]:
         for files in self._inbox.superseded:
             if files not in self._told:
                 self._told.add(files)
-                say(f"Passed over {files[0]}: {files[1]} counts instead.", stream=sys.stdout)
+                _show("Passed over {}: {} counts instead.".format(*map(short_name, files)))
         for entry in self._inbox.refused:
             if entry not in self._told:
                 self._told.add(entry)
-                say(f"Refused {entry.name}: {entry.refusal}", stream=sys.stdout)
+                _show(f"Refused {entry}: {entry.refusal}")
         if waiting := self._inbox.waiting:
-            say("", *_queue(waiting), stream=sys.stdout)
+            _show("", *_queue(waiting))
         return waiting
 
     def _await_key(self, waiting: list[Entry], closing_time: Callable[[], bool]) -> str | None:
@@ -122,7 +133,7 @@ class StationDesk:
             pass
         question = "Nobody is waiting. Type q to close: "
         if waiting:
-            question = f"Keep clear. Enter plays {waiting[0].name}, s skips, q closes: "
+            question = f"Keep clear. Enter plays {waiting[0]}, s skips, q closes: "
         return (self._live.await_turn if self._live else ask)(question, meanwhile)
 
     def _give(self, entry: Entry, runner: Runner) -> bool:
@@ -130,7 +141,7 @@ class StationDesk:
         assert entry.checked
         attempt, plan = entry.checked
         turn = Turn(plan, self._table, runner.clock)
-        game = turn.game(f"{entry.name}: {attempt.game}")
+        game = turn.game(f"{entry}: {attempt.game}")
         self._audience.listeners = [turn]
         if self._live:
             self._live.begin_turn()
@@ -141,13 +152,13 @@ class StationDesk:
             outcome = replace(runner, finishing=finishing).play(game)
         self._inbox.note(tidy=not outcome.fault, played=entry if turn.is_over else None)
         if outcome.fault and outcome.fault.code == "interrupted":
-            raise Fault("interrupted", f"Interrupted in {entry.name}'s turn. Put the pieces back.")
+            raise Fault("interrupted", f"Interrupted in {entry}'s turn. Put the pieces back.")
         if outcome.fault:
             raise outcome.fault
         self._turns, self._seconds = self._turns + 1, self._seconds + outcome.seconds
         ending = attempt.verdict if turn.moves == game.length else "out of time"
         say(
-            f"Played {entry.name}: {turn.moves} of {game.length} moves, {ending}. "
+            f"Played {entry}: {turn.moves} of {game.length} moves, {ending}. "
             f"The pieces are back, after {outcome.seconds:.1f} s.",
             stream=sys.stdout,
         )
@@ -170,15 +181,21 @@ class StationDesk:
         return view.announce
 
 
+def _show(*lines: str) -> None:
+    """A terminal would break a long line in the middle of a name."""
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
+    say(*(textwrap.fill(line, width, subsequent_indent="  ") for line in lines), stream=sys.stdout)
+
+
 def _queue(waiting: list[Entry]) -> Iterator[str]:
     first, *others = waiting
     assert first.checked
     attempt, plan = first.checked
     cut = f", of which {plan.moves} fit in the time" if plan.moves < attempt.moves else ""
     moves = f"{counted(attempt.moves, 'move')}{cut}, {attempt.verdict}"
-    yield f"Next: {first.name} ({attempt.game}, {moves}, about {plan.seconds:.0f} s)"
+    yield f"Next: {first} ({attempt.game}, {moves}, about {plan.seconds:.0f} s)"
     if attempt.assumed:
         yield f"Read as: {attempt.assumed}"
     if others:
         more = f", and {len(others) - 10} more" if len(others) > 10 else ""
-        yield f"Then: {', '.join(entry.name for entry in others[:10])}{more}"
+        yield f"Then: {', '.join(map(str, others[:10]))}{more}"

@@ -17,7 +17,7 @@ PHRASES = {
     # Hanoi
     "hanoi": (
         "Tower of Hanoi, n = {n}, to peg {target}. Moves: {length}, indexed from 0.",
-        "Tours de Hanoï, n = {n}, arrivée sur le piquet {target}. "
+        "Tours de Hanoï, n = {n}, arrivée sur le piquet {target}.\n"
         "Mouvements : {length}, indicés à partir de 0.",
     ),
     "solved": (
@@ -107,7 +107,7 @@ PHRASES = {
     # The knight
     "knight": (
         "Knight's tour of {board} from {start}, by backtracking. A square is (x, y).",
-        "Problème du cavalier sur l'échiquier {board}, au départ de {start}. "
+        "Problème du cavalier sur l'échiquier {board}, au départ de {start}.\n"
         "Une case se note (x, y).",
     ),
     "stacks": (

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from pegbot.core.errors import BadInput
+from pegbot.lab.lines import folded
 
 # What editors, file managers and unfinished downloads leave lying about.
 _LITTER = re.compile(
@@ -27,7 +28,12 @@ def work_in(folder: Path) -> list[Path]:
         found += [Path(parent, name) for name in names if not _LITTER.fullmatch(name)]
     # Opening a named pipe would wait for ever.
     files = (path for path in found if os.path.isfile(path))  # noqa: PTH113 - never raises
-    return sorted(files, key=lambda path: (str(path).casefold(), path))
+    return sorted(files, key=lambda path: (folded(str(path)), path))
+
+
+def short_name(name: str) -> str:
+    """For a screen: without what Moodle adds to each student's folder."""
+    return re.sub(r"_\d+_assignsubmission_[a-z]+_?(?=/)", "", name)
 
 
 def is_script(path: Path) -> bool:

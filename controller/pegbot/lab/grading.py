@@ -62,6 +62,8 @@ def _mark_script(name: str, path: Path, rules: Rules, seconds: float, cancelled:
             return mark._replace(verdict=failure[0], first_mistake=why)
     if failure and (failure[0] == Verdict.TIMEOUT or not played):
         return Mark(name, failure[0], first_mistake=failure[1])
+    if not played and not printed.strip():
+        raise Unreadable("it prints nothing, and plays no move. Is its function ever called?")
     if not played:
         return _mark_of(name, read_moves(printed, rules, exact=False), "its output")
     try:

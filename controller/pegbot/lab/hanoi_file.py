@@ -15,6 +15,7 @@ from pegbot.lab.hanoi_words import (
     moves_in,
     phrase_of,
     shows_position,
+    without_position,
     wording_of,
 )
 from pegbot.lab.lines import (
@@ -45,6 +46,7 @@ _TITLE = re.compile(
 )
 _STATED = re.compile(
     r"\b(\d{1,2}) (?:dis[ck]s|disques|anneaux|rings)\b|\b(?:n|dis[ck]s|disques) ?[:=] ?(\d{1,2})\b"
+    r"(?! ?[:,] ?\w ?->)"
 )
 _LIST = re.compile(r"\[[\d ,]*\]")
 _ADVICE = 'Write a move as "1 3" or "A -> C"; name other pegs with --pegs.'
@@ -67,9 +69,10 @@ class Listing(NamedTuple):
 def listing_of(lines: list[Line], names: frozenset[str]) -> Listing:
     every = lines
     lines = [
-        line
+        line._replace(text=text)
         for line in _without_listed_pegs(lines)
-        if not (shows_position(line.text) or _OTHER_WORD.fullmatch(line.text))
+        if not shows_position(text := without_position(line.text, names))
+        and not _OTHER_WORD.fullmatch(text)
     ]
     spelt, lines = _spelt(lines, names)
     shared = dict(_sharing_a_line(lines, list(spelt), names))

@@ -64,13 +64,20 @@ class HanoiRules:
             namings = list(self._namings(steps, listing))
             readings += [self._judge(steps, pegs, layout + how, listing) for pegs, how in namings]
             refusal = refusal or _odd_one(steps)
-        if not readings:
-            raise (refusal or listing.rows[0].line).refused(
+        if readings:
+            return readings
+        if refusal:
+            raise refusal.refused(
                 "does not name its pegs in a known way. Say which is which, as in --pegs A,B,C."
-                if refusal
-                else "has numbers that cannot be told apart. Name them: --columns disc,from,to"
             )
-        return readings
+        line, first = listing.rows[0]
+        raise line.refused(
+            "has numbers that are no part of the move. Print them on a line of their own."
+            if first.target is not None
+            else f"does not have the numbers of --columns {self.columns}. Name each one."
+            if self.columns
+            else "has numbers that cannot be told apart. Name them: --columns disc,from,to"
+        )
 
     def _layouts(self, rows: list[Row]) -> Iterator[tuple[list[Step], Assumed]]:
         """Bare numbers may be the move's own, the disc's or the pegs'."""
@@ -161,6 +168,8 @@ class HanoiRules:
         self, start: Position, steps: list[Step], pegs: dict[str, int], how: Assumed
     ) -> Attempt:
         play, mistake = _play(start, steps, pegs)
+        if mistake and len(set(start)) == 1:
+            mistake += _other_game(start, len(play.moves), steps, pegs)
         goals = [self.target] if self.target else [p for p in PEGS if set(start) != {p}]
         if mistake:
             verdict = Verdict.ILLEGAL
@@ -187,6 +196,21 @@ def _play(start: Position, steps: list[Step], pegs: dict[str, int]) -> tuple[Han
             break
         moves.append(move)
     return HanoiPlay(start, tuple(moves), position), mistake
+
+
+def _other_game(start: Position, legal: int, steps: list[Step], pegs: dict[str, int]) -> str:
+    """What moves that break the rules of this game would be right for, if anything."""
+    for count in (len(steps), legal):
+        play, mistake = _play(start[:1] * _TALLEST, steps[:count], pegs)
+        discs = max((move.disc for move in play.moves), default=0)
+        is_tower = len(set(play.end[:discs])) == 1 and play.end[0] != start[0]
+        if mistake or not is_tower or discs < 2:
+            continue
+        if count == len(steps):
+            return f" These moves solve a tower of {discs}, and not of {len(start)}."
+        if len(steps) % count == 0:
+            return f" Moves 1 to {count} solve a tower of {discs}: is a second solution after them?"
+    return ""
 
 
 def _move(position: Position, step: Step, pegs: dict[str, int]) -> Move:

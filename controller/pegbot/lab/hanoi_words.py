@@ -53,9 +53,14 @@ _SMALL_WORDS = re.compile(
 # How far the program has come: "Step 1 of 7", "[1/7]", "k = 0 :". "Disk 1/3" keeps its 1.
 _PROGRESS = re.compile(
     r"(?i)^\W*(step|move|coup|\S{1,2}tape|mouvement|d\S{1,2}placement)\W{0,3}(n°)? ?"
-    r"\d+ ?(/|sur|of) ?\d+\b(?! ?[,;] ?\d)|^\d+ (sur|of) \d+ ?:|^[ki] ?= ?\d+ ?[:,]"
+    r"\d+ ?(/|sur|of) ?\d+\b(?! ?[,;] ?\d)|^\d+ (sur|of) \d+ ?:|^[kin] ?= ?\d+ ?[:,]"
     r"|^(?P<kept>[^/]*?dis(?:[ck]|que) \d+) ?(/|of) ?\d+\b"
     r"|^(?P<before>[^/]*?)\b\d+ ?/ ?\d+\b(?!.*/)"
+)
+_DISC_NAME = re.compile(r"\b[Dd](?=\d\b)")
+_STACK, _LABEL = r"\[[\d ,]*\]", r"""['"]?\b\w['"]? ?[:=] ?"""
+_THREE_STACKS = re.compile(
+    rf"[\[({{]? ?(({_LABEL}{_STACK}[ ,;|]*){{3}}|({_STACK}[ ,;|]*){{3}})[\])}}]?$"
 )
 _TAKE_AND_PUT = re.compile(r"(?i)\bprend\w* (.{0,30}?)\b(?:en|sur) (.{1,40}pose\w*) (?:en|sur) ")
 
@@ -124,7 +129,7 @@ def moves_in(text: str, names: frozenset[str]) -> list[Written]:
     """Empty unless all of the line is understood."""
     if is_denied(text):
         return []
-    text = _TAKE_AND_PUT.sub(r"\1 de \2 vers ", text)
+    text = _DISC_NAME.sub("disc ", _TAKE_AND_PUT.sub(r"\1 de \2 vers ", text))
     # "1/3" and "Coup 1 sur 3" are moves themselves when the line has no other.
     for wording in dict.fromkeys((_without_progress(text), text)):
         for phrases in _ways_to_split(without_numbering(wording), names):
@@ -231,3 +236,14 @@ def shows_position(text: str) -> bool:
     return bool(
         re.fullmatch(r"(?i)([a-z]|(peg|rod|tower|piquet|tige|tour) \w) ?[:=] ?\[.*\]", text)
     )
+
+
+def without_position(text: str, names: frozenset[str]) -> str:
+    """The pegs may also follow a move on its line: `A -> C [3, 2] [] [1]`."""
+    found = _THREE_STACKS.search(text) if len(text) < 300 else None
+    if not found or not shows_position(found[1]):
+        return text
+    move = re.sub(
+        r"(?i)(->|\b(\S{1,2}tat|state|position)\b|[\s:=|;,])+$", "", text[: found.start()]
+    )
+    return move if moves_in(move, names) else text

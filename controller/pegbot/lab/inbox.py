@@ -13,7 +13,7 @@ from pegbot.core.clock import Clock
 from pegbot.core.errors import BadInput
 from pegbot.core.state import recall, remember
 from pegbot.lab.attempt import Attempt
-from pegbot.lab.folder import is_script, work_in
+from pegbot.lab.folder import is_script, short_name, work_in
 from pegbot.lab.lines import Unreadable, printable, read_bytes
 from pegbot.lab.sheet import is_sheet
 from pegbot.lab.turn import Plan
@@ -40,6 +40,9 @@ class Entry:
     digest: str
     checked: tuple[Attempt, Plan] | None
     refusal: str = ""
+
+    def __str__(self) -> str:
+        return short_name(self.name)
 
 
 class Inbox:

@@ -46,6 +46,8 @@ class Visit(NamedTuple):
     """As it is written, if that is as a pair."""
     leaves: Square | None = None
     """Where the line says that the knight comes from."""
+    written: str = ""
+    """The file's own words for the square, if they are not its name."""
 
 
 class Listing(NamedTuple):

@@ -66,11 +66,19 @@ class KnightRules:
             for end in ends:
                 squares = [(x, y if end == "top" else rows - 1 - y) for _, x, y in cells]
                 visits = [
-                    Visit(cell.line, (y, x) if turned else (x, y))
-                    for cell, (x, y) in zip(cells, squares, strict=True)
+                    Visit(cell.line, (y, x) if turned else (x, y), written=str(number))
+                    for number, (cell, (x, y)) in enumerate(zip(cells, squares, strict=True), first)
                 ]
                 how = (f"a grid numbered from {first}", ""), (f"a1 at the {end}", f"--a1 {end}")
-                yield self._attempt(visits, self.board or Board(columns, rows), how)
+                attempt = self._attempt(visits, self.board or Board(columns, rows), how)
+                if (
+                    attempt.mistake
+                    and self.board not in (None, Board(columns, rows))
+                    and not turned
+                ):
+                    other = f"{attempt.mistake} The grid is {columns}x{rows}, and not {self.board}."
+                    attempt = replace(attempt, mistake=other)
+                yield attempt
 
     def _of_list(self, listing: Listing, stated: Board | None) -> Iterator[Attempt]:
         for visits, counting in self._countings(listing):
@@ -95,7 +103,10 @@ class KnightRules:
                     x, y = square[::-1] if swap else square
                     return x - base, y - base
 
-                visits = [Visit(at, true(to), by and true(by)) for at, to, by in listing.visits]
+                visits = [
+                    Visit(at, true(to), by and true(by), str(to))
+                    for at, to, by, _ in listing.visits
+                ]
                 pairs = "row, column" if swap else "x, y"
                 yield visits, ((f"{pairs} counted from {base}", f"--count-from {base}"),)
                 if all(visit.square in board for visit in visits) if board else True:
@@ -129,12 +140,12 @@ class KnightRules:
         return Attempt(KnightPlay(board, tuple(route)), str(board), verdict, moves, mistake, how)
 
     def _follow(self, visits: list[Visit], board: Board) -> tuple[list[Square], str]:
-        line, start, _ = visits[0]
+        line, start, *_ = visits[0]
         if start not in board or self.start not in (None, start):
             why = f"not on {square_name(self.start)}" if self.start else f"off the {board} board"
             return [], f"line {line.number}: The knight starts on {square_name(start)}, {why}."
         route, seen = [start], {start}
-        for number, (line, square, leaves) in enumerate(visits[1:], 1):
+        for number, (line, square, leaves, written) in enumerate(visits[1:], 1):
             closes = square == start and len(route) == board.size
             try:
                 if leaves not in (None, route[-1]):
@@ -144,7 +155,8 @@ class KnightRules:
                 # The whole path is searched only to word an objection, which keeps this linear.
                 check_step(board, route if square in seen and not closes else route[-1:], square)
             except IllegalMove as error:
-                return route, f"move {number} (line {line.number}): {error}"
+                own = f" That is the step from {visits[number - 1].written} to {written}."
+                return route, f"move {number} (line {line.number}): {error}{own * bool(written)}"
             route.append(square)
             seen.add(square)
         return route, ""

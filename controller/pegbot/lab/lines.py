@@ -12,6 +12,7 @@ from pegbot.rig.text import plain_text
 MOST_BYTES = 1_000_000
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+_WINDOWS_PROMPT = re.compile(r"(\([\w.-]+\) )?(PS )?[A-Z]:\\[^>\n]{0,260}>.*")
 _COMMENT = re.compile(r"^(#(?![\d;,\t]|[A-Z]+[/!?])|//).*| (#+ ?[^\d\s]|//).*")
 _SPREAD_OUT = re.compile(r"[\[({] *\n[^\[\](){}]{1,400}[\])}]")
 # The last two are an arrow that went through the wrong code page.
@@ -70,10 +71,10 @@ def read_bytes(path: Path) -> bytes:
 
 
 def lines_of(data: bytes) -> list[Line]:
-    """Without blank lines, comments and colours, and with one spelling for arrows."""
+    """Without blank lines, comments, prompts and colours, and with one spelling for arrows."""
     if len(data) > MOST_BYTES:
         raise Unreadable("it is over 1 MB. Print the moves and nothing else.")
-    text = _COLOUR.sub("", plain_text(data))
+    text = _WINDOWS_PROMPT.sub("", _COLOUR.sub("", plain_text(data)))
     if "\0" in text or text.startswith(("%PDF", "{\\rtf")):
         raise Unreadable("it is not plain text. Save it as .txt or .csv.")
     # Indented JSON has a value a line. The line ends go after the bracket, to keep the numbering.

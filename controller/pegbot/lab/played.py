@@ -1,18 +1,25 @@
 """What a script played through the API, marked as the game that it declared."""
 
 import json
+import re
+from contextlib import suppress
 from dataclasses import replace
+from itertools import starmap
 from typing import Any
 
+from pegbot.core.errors import IllegalMove
 from pegbot.core.words import counted
 from pegbot.lab.attempt import Attempt
 from pegbot.lab.hanoi_rules import HanoiRules
 from pegbot.lab.knight_rules import KnightRules
 from pegbot.lab.lines import Unreadable
 from pegbot.lab.reader import Rules, read_moves
-from pegbot.puzzles.board import Board
+from pegbot.puzzles.board import Board, check_step
+from pegbot.puzzles.hanoi import Move
+from pegbot.puzzles.positions import apply
 
 Entry = dict[str, Any]
+Pair = tuple[int, int]
 
 
 def has_moves(notes: bytes) -> bool:
@@ -55,19 +62,43 @@ def _games(notes: bytes) -> list[list[Entry]]:
 
 def _hanoi(game: Entry, moves: list[Entry], rules: HanoiRules) -> Attempt:
     discs, source = game["discs"], game["start"]
-    start = (source,) * discs
+    position = start = (source,) * discs
     if rules.start and len(rules.start) != discs:
         raise Unreadable(f"it plays {counted(discs, 'disc')}, not the {len(rules.start)} set.")
     if not rules.any_source and start != (rules.start or (rules.source,) * discs):
         raise Unreadable(f"it starts with the tower on peg {source}, unlike the game that was set.")
-    text = "\n".join(f"{move['from']} -> {move['to']}" for move in moves)
+    asked, made = [(move["from"], move["to"]) for move in moves], []
+    for pair in asked:
+        with suppress(IllegalMove, ValueError):
+            position = apply(position, Move(position.index(pair[0]) + 1, *pair))
+            made.append(pair)
     declared = HanoiRules(source, start, rules.target, pegs=("1", "2", "3"))
-    return read_moves(text.encode(), declared, exact=False)
+    return _marked("{} -> {}", asked, made, declared)
 
 
 def _knight(game: Entry, moves: list[Entry], rules: KnightRules) -> Attempt:
     board = Board(game["columns"], game["rows"])
     if rules.board not in (None, board, Board(board.rows, board.columns)):
         raise Unreadable(f"it plays on {board}, not on the {rules.board} set.")
-    text = "\n".join(f"move to {move['square']}" for move in moves)
-    return read_moves(text.encode(), replace(rules, board=board, count_from=0), exact=False)
+    asked = [(x, y) for x, y in (move["square"] for move in moves)]
+    made = asked[:1]
+    for square in asked[1:]:
+        with suppress(IllegalMove):
+            check_step(board, made[len(made) == board.size :], square)
+            made.append(square)
+    return _marked("move to ({}, {})", asked, made, replace(rules, board=board, count_from=0))
+
+
+def _marked(form: str, asked: list[Pair], made: list[Pair], rules: Rules) -> Attempt:
+    """A script may catch the API's refusals and go on, so say what it made of the game too."""
+
+    def read(pairs: list[Pair]) -> Attempt:
+        return read_moves("\n".join(starmap(form.format, pairs)).encode(), rules, exact=False)
+
+    attempt = read(asked)
+    # Those lines are the ones written here, and not the script's.
+    mistake = re.sub(r" \(line \d+\)|^line \d+: ", "", attempt.mistake, count=1)
+    if made and len(made) < len(asked) and not (rest := read(made)).mistake:
+        refused = counted(len(asked) - len(made), "refused move")
+        mistake += f" The script went on, and without its {refused} it is {rest.verdict}."
+    return replace(attempt, mistake=mistake)

@@ -3,11 +3,15 @@
 from pegbot.lab.attempt import Attempt, choose
 from pegbot.lab.hanoi_rules import HanoiRules
 from pegbot.lab.knight_rules import KnightRules
-from pegbot.lab.lines import lines_of
+from pegbot.lab.lines import Unreadable, lines_of
+from pegbot.lab.mixups import explained
 
 Rules = HanoiRules | KnightRules
 
 
 def read_moves(data: bytes, rules: Rules, *, exact: bool = True) -> Attempt:
     """Raises Unreadable. Unless `exact`, an ambiguity that cannot change the mark is let pass."""
-    return choose(rules.readings(lines_of(data)), exact=exact)
+    try:
+        return choose(rules.readings(lines_of(data)), exact=exact)
+    except Unreadable as error:
+        raise explained(error, data, is_hanoi=isinstance(rules, HanoiRules)) from None

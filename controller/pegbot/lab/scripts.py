@@ -115,6 +115,8 @@ def _why_it_failed(stderr: bytes, script: Path, status: int) -> str:
     why = said[0 if is_traceback else -1] if said else f"it ended with status {status}."
     if why.startswith("EOFError"):
         why += ". Nobody types during marking, so do not call input()."
+    elif why.startswith("FileNotFoundError"):
+        why += ". It is marked in a folder of its own, without the files that lie beside it."
     elif why.startswith("MemoryError"):
         why = f"MemoryError: it needs more than {_MOST_MEMORY // 2**20} MB."
     lines = re.findall(rf'File "{re.escape(script.name)}", line (\d+)', text)

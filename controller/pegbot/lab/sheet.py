@@ -3,7 +3,9 @@
 import csv
 import io
 import re
+import shutil
 from collections.abc import Iterable
+from itertools import count
 from pathlib import Path
 
 from pegbot.core.files import write_atomically
@@ -15,7 +17,8 @@ from pegbot.rig.text import plain_text
 _FORMULA = r"""(^|{})(?=[\s"]*[=+\-@\uff1d\uff0b\uff0d\uff20])"""
 
 
-def write_sheet(path: Path, marks: Iterable[Mark], separator: str) -> None:
+def write_sheet(path: Path, marks: Iterable[Mark], separator: str) -> Path | None:
+    """A file of that name may have a teacher's own notes, so it is kept: the result says where."""
     formula = re.compile(_FORMULA.format(";" if separator == "," else ","))
     # Without the byte order mark, Excel garbles accents.
     text = io.StringIO("\ufeff")
@@ -25,7 +28,12 @@ def write_sheet(path: Path, marks: Iterable[Mark], separator: str) -> None:
     for mark in marks:
         cells = ("" if cell is None else printable(str(cell), 400) for cell in mark)
         writer.writerow(formula.sub(r"\1'", cell) for cell in cells)
+    kept = None
+    if path.exists() and path.read_bytes() not in (b"", text.getvalue().encode()):
+        names = (path.with_stem(f"{path.stem}.old{number}") for number in count(1))
+        kept = shutil.copyfile(path, next(name for name in names if not name.exists()))
     write_atomically(path, text.getvalue())
+    return kept
 
 
 def is_sheet(path: Path) -> bool:

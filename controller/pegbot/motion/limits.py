@@ -17,7 +17,7 @@ class Limits:
 
     def __init__(self, rig: Rig, speed: float = 1.0) -> None:
         arm = rig.arm
-        names = [*arm.joints, "grip"]
+        names, self._unit = [*arm.joints, "grip"], "mm" if arm.is_gantry else "deg"
         unit = np.eye(len(names))
         rows = [
             (name, unit[column], joint.min, joint.max, joint.speed, joint.acceleration)
@@ -70,16 +70,16 @@ class Limits:
     def require_pace(self, trajectory: Trajectory) -> None:
         """For rows that somebody else has timed. They begin and end at a standstill."""
         speeds = self._speeds_of(trajectory)
-        for what, rates, most in (
-            ("a speed", np.abs(speeds[:-1]), self.speeds),
-            ("an acceleration", np.abs(np.diff(speeds, axis=0)) / TICK, self.accelerations),
+        for what, time, rates, most in (
+            ("a speed", "s", np.abs(speeds[:-1]), self.speeds),
+            ("an acceleration", "s²", np.abs(np.diff(speeds, axis=0)) / TICK, self.accelerations),
         ):
             row, worst = map(int, np.unravel_index((rates / most).argmax(), rates.shape))
             name, rate = self.names[worst], round(float(rates[row, worst]), 1)
             if rates[row, worst] > most[worst] * (1 + _ROUNDING):
                 message = (
-                    f"At row {row}, {name} has {what} of {rate:g}, and its limit is "
-                    f"{most[worst]:g}. Take more rows, and start, turn and end smoothly."
+                    f"At row {row}, {name} has {what} of {rate:g} {self._unit}/{time}, and its "
+                    f"limit is {most[worst]:g}. Take more rows, and start, turn and end smoothly."
                 )
                 raise Fault("too_fast", message, joint=name, row=row, rate=rate)
 
