@@ -69,7 +69,9 @@ class Exhibition:
             return "fault", offline.code
         return ("recovery", self.memory.doubts[0]) if self.memory.doubts else self._doing
 
-    def run(self, until: Callable[[], bool], warn: Callable[[str], None] = print) -> None:
+    def run(
+        self, until: Callable[[], bool], warn: Callable[[str], None] = lambda text: None
+    ) -> None:
         """Go on until told; then finish the move, and park."""
         with self.at_work(warn):
             while not until():
