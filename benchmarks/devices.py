@@ -1,7 +1,6 @@
 """Timing on each emulated device, in real time."""
 
 import io
-import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -10,6 +9,7 @@ import numpy as np
 from rich.console import Console
 
 from benchmarks.figure import Figure
+from benchmarks.lateness import TimingClock, lateness_figure
 from pegbot.arm.arm import Arm
 from pegbot.core.clock import RealClock, SimulatedClock
 from pegbot.devices.paced import paced_rows
@@ -29,27 +29,14 @@ from tests.conformance.benches import BENCHES
 _PACED = ("pca9685", "feetech")
 
 
-class _TimingClock(RealClock):
-    """Notes how late the paced loop wakes for each setpoint."""
-
-    def __init__(self) -> None:
-        self.lateness: list[float] = []
-
-    def sleep(self, seconds: float) -> None:
-        due = self.now() + seconds
-        super().sleep(seconds)
-        if sys._getframe(1).f_code is paced_rows.__code__:
-            self.lateness.append(self.now() - due)
-
-
 def figures() -> Iterator[Figure]:
-    bare = _TimingClock()
+    bare = TimingClock()
     list(paced_rows(Trajectory(np.zeros((1000, 1)), np.zeros(1000)), bare))
-    yield _lateness("a bare loop", bare.lateness)
+    yield lateness_figure("a bare loop", bare.lateness)
     for name, kind in BENCHES.items():
         if name in ("simulator", "pins"):
             continue
-        rig, clock = load_rig(kind.rig_name), _TimingClock()
+        rig, clock = load_rig(kind.rig_name), TimingClock()
         for title, make in (("Hanoi", _hanoi), ("a tour", _tour)):
             ratio = _live_seconds(kind, rig, make(rig), clock) / _planned_seconds(rig, make(rig))
             yield (
@@ -59,7 +46,7 @@ def figures() -> Iterator[Figure]:
                 ratio <= 1.05,
             )
         if name in _PACED:
-            yield _lateness(f"{name} with the terminal view on", clock.lateness)
+            yield lateness_figure(f"{name} with the terminal view on", clock.lateness)
         worst = max(_stop_seconds(kind, rig, 0.5 + 0.113 * n) for n in range(5))
         yield f"{name}: stop() to the wire", f"{worst * 1000:.1f} ms", "under 50 ms", worst < 0.05
 
@@ -70,12 +57,6 @@ def _hanoi(rig: Rig) -> Game:
 
 def _tour(rig: Rig) -> Game:
     return knight_game(rig, find_tour(Board(rig.board.columns, rig.board.rows), (0, 0)))
-
-
-def _lateness(what: str, lateness: list[float]) -> Figure:
-    late = np.percentile(lateness, 99) * 1000
-    measured = f"99 % under {late:.1f} ms, worst {max(lateness) * 1000:.1f} ms"
-    return f"lateness of {len(lateness):,} setpoints, {what}", measured, "under 5 ms", late < 5
 
 
 def _planned_seconds(rig: Rig, game: Game) -> float:

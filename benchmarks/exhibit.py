@@ -1,10 +1,8 @@
 """Days of exhibition on a simulated clock, and kills at random moments."""
 
-import os
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from unittest import mock
 
 from benchmarks.figure import Figure
 from benchmarks.process import run_pegbot
@@ -25,11 +23,11 @@ def figures() -> Iterator[Figure]:
             "no faults, memory flat, journal bounded",
             not result["faults"] and megabytes < peaks[0] * 1.1 and result["journal_bytes"] < 3e6,
         )
-    yield kills()
+    yield _kills()
 
 
-def kills() -> Figure:
-    with tempfile.TemporaryDirectory() as folder, mock.patch.dict(os.environ, PEGBOT_STATE=folder):
+def _kills() -> Figure:
+    with tempfile.TemporaryDirectory() as folder:
         # Short games, so that kills also land between them.
         rig = Path(folder, "small.yaml")
         rig.write_text(f"format: 1\nextends: so101\n{SMALL}")

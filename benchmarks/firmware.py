@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from benchmarks.figure import Figure
 from tests.emulators.toolchain import firmware_elf, run
 from tests.emulators.uno import Uno
 from tests.firmware.bench_arm import engaged, pulse_errors, stop_in_a_blocked_read, time_to_notice
@@ -11,8 +12,7 @@ RAM = 2048
 STACK = 512
 
 
-def figures() -> Iterator[tuple[str, str, str, bool]]:
-    """What, measured, target, and whether it is met."""
+def figures() -> Iterator[Figure]:
     with Uno() as uno:
         error = float(abs(pulse_errors(uno)).max())
     yield "worst pulse error, six channels, busy link", f"{error:.2f} µs", "under 1 µs", error < 1

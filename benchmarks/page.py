@@ -14,8 +14,8 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
-from benchmarks.devices import _lateness, _TimingClock
 from benchmarks.figure import Figure
+from benchmarks.lateness import TimingClock, lateness_figure
 from pegbot.core.clock import share_interpreter_promptly
 from pegbot.exhibit import page
 from pegbot.exhibit.desk import Desk
@@ -31,7 +31,7 @@ _BROWSERS, _CHOOSING, _STOPS, _SECONDS = 50, 30, 5, 30
 
 def figures() -> Iterator[Figure]:
     share_interpreter_promptly()
-    rig, clock, ending = load_rig("so101"), _TimingClock(), threading.Event()
+    rig, clock, ending = load_rig("so101"), TimingClock(), threading.Event()
     with (
         tempfile.TemporaryDirectory() as folder,
         closing(Journal(Path(folder, "journal.sqlite"))) as journal,
@@ -53,7 +53,7 @@ def figures() -> Iterator[Figure]:
                 ending.set()
                 loop.join()
     among = f"{_BROWSERS} browsers, {_CHOOSING} choosing at once and one stalled"
-    yield _lateness(f"with {among}", lateness)
+    yield lateness_figure(f"with {among}", lateness)
     worst = max(stops)
     yield (
         "POST /api/stop to the wire, among them",

@@ -19,7 +19,6 @@ Case = tuple[Board, Square]
 
 
 def figures() -> Iterator[Figure]:
-    """What, measured, target, and whether it is met."""
     small = [Board(*sides) for sides in product(range(1, 13), repeat=2)]
     every_start = ((board, start) for board in small for start in board.squares)
     yield _slowest("every start up to 12x12", every_start, 0.1)
