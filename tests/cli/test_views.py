@@ -103,6 +103,13 @@ def test_the_files_are_written_from_physics_and_from_a_real_arm(pegbot, tmp_path
     assert float(high) - float(low) > 2
 
 
+def test_the_finished_view_says_how_the_run_ended(pegbot, monkeypatch):
+    shown = []
+    monkeypatch.setattr(viser.GuiApi, "add_html", lambda _, html: shown.append(html))
+    assert pegbot("run hanoi --discs 1 --view").status == 0
+    assert "Done: 1 of 1 moves" in shown[-1]
+
+
 def test_the_view_outlasts_a_fault_until_ctrl_c_and_waits_for_no_browser(rig_file):
     ours, theirs = pty.openpty()
     command = [*PEGBOT, "run", "hanoi", "--view", "--json", "--world", rig_file(TALL_PEGS)]
@@ -143,7 +150,7 @@ def test_the_replay_of_a_collision_is_drawn_with_no_network(pegbot, rig_file, tm
         page.on("pageerror", lambda error: trouble.append(error))
         page.on("request", lambda sent: sent.url.startswith("http") and trouble.append(sent.url))
         page.goto(replay.as_uri())
-        assert "hit peg" in page.inner_text("body > p")
+        assert re.search("How this run ends\nNot finished.*hit peg", page.inner_text("body > p"))
         page.add_style_tag(content="body > p, .mantine-Notifications-root {display: none}")
         deadline, coloured = time.monotonic() + 60, 0
         while coloured < 200 and time.monotonic() < deadline:

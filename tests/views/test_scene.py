@@ -9,6 +9,7 @@ from pegbot.arm.events import Picked, Placed
 from pegbot.core.errors import Fault
 from pegbot.devices.base import Reading
 from pegbot.motion.body import Body
+from pegbot.play.games import Game
 from pegbot.play.search_game import search_game
 from pegbot.puzzles.board import Board
 from pegbot.puzzles.tour import Order
@@ -25,6 +26,14 @@ def server():
     opened = open_server(0)
     yield opened
     opened.stop()
+
+
+def one_disc(rig):
+    return Game("", Table.for_hanoi(rig, (1,)), 1, iter(()))
+
+
+def search_4x3(rig):
+    return search_game(rig, Board(4, 3), (0, 0), closed=False, order=Order.TEXTBOOK, budget=1)
 
 
 def drawn(server, name):
@@ -47,7 +56,7 @@ def test_the_drawn_jaws_hold_the_drawn_disc_with_or_without_a_witness(server, na
     assert seen.pieces[1][2] > rig.hanoi.pegs[0].z + rig.hanoi.peg_height
     assert films[1].latest.pieces[1] == rig.hanoi.seat(3, 0)
 
-    Scene(server, rig, films[0].frames[0]).show(seen)
+    Scene(server, rig, one_disc(rig), films[0].frames[0]).show(seen)
     middle, radius = drawn(server, 1).mean(axis=0), rig.hanoi.discs.diameters[0] / 2
     across, _, forward = Body(rig.arm).kinematics.hand(seen.joints).axes
     for jaw, side in (("first jaw", -1), ("second jaw", 1)):
@@ -58,7 +67,7 @@ def test_the_drawn_jaws_hold_the_drawn_disc_with_or_without_a_witness(server, na
 
 def test_a_fault_is_marked_where_it_was_seen_or_else_at_the_tool(server):
     rig = load_rig("gantry")
-    scene = Scene(server, rig, Film(rig, Table.for_hanoi(rig, (1,)), None).latest)
+    scene = Scene(server, rig, one_disc(rig), Film(rig, Table.for_hanoi(rig, (1,)), None).latest)
     scene.mark(Fault("hit", "", x=90.0, y=240.0, z=60.0))
     assert server.scene.get_handle_by_name("/fault").position == pytest.approx((0.9, 2.4, 0.6))
     scene.mark(Fault("stopped", ""))
@@ -79,7 +88,7 @@ def test_a_pop_frees_its_square_in_the_terminal_and_in_3d(server):
     game = search_game(rig, Board(3, 3), (0, 0), closed=False, order=Order.TEXTBOOK, budget=9)
     console = Console(file=io.StringIO(), width=100)
     terminal, film = TerminalView(console, game, ""), Film(rig, game.table, None)
-    scene, seat = Scene(server, rig, film.latest), OnSquare((0, 0))
+    scene, seat = Scene(server, rig, game, film.latest), OnSquare((0, 0))
     for _, target in game.transfers:
         for event in (Picked(KNIGHT, seat, game.table), Placed(KNIGHT, target, game.table)):
             terminal(event)
@@ -91,3 +100,37 @@ def test_a_pop_frees_its_square_in_the_terminal_and_in_3d(server):
     assert " 3   .   2   5 " in console.file.getvalue()
     assert server.scene.get_handle_by_name("/step ((2, 2), (1, 0))")
     assert not server.scene.get_handle_by_name("/step ((1, 0), (0, 2))")
+    assert server.scene.get_handle_by_name("/label Move").text == "Move 9 of 9"
+
+
+@pytest.mark.parametrize("name", ["so101", "eezybot", "gantry"])
+@pytest.mark.parametrize("make_game", [one_disc, search_4x3])
+def test_the_puzzle_being_played_is_large_and_whole_in_the_picture(server, name, make_game):
+    rig = load_rig(name)
+    game = make_game(rig)
+    Scene(server, rig, game, Film(rig, game.table, None).latest)
+    if game.board:
+        seats = [rig.board.seat(square) for square in game.board.squares]
+    else:
+        seats = [rig.hanoi.seat(peg, 0) for peg in (1, 2, 3)]
+    camera = server.initial_camera
+    ahead = np.subtract(camera.look_at, camera.position)
+    right = np.cross(ahead, (0, 0, 1))
+    axes = np.array(
+        [axis / np.linalg.norm(axis) for axis in (right, np.cross(right, ahead), ahead)]
+    )
+    seen = (np.divide(seats, 100) - camera.position) @ axes.T
+    in_heights = seen[:, :2] / seen[:, 2:] / (2 * np.tan(camera.fov / 2))
+    assert abs(in_heights).max() < 0.4
+    assert np.ptp(in_heights[:, 0]) > 0.2
+
+
+def test_only_the_squares_of_the_game_keep_their_colour(server):
+    rig = load_rig("gantry")
+    game = search_4x3(rig)
+    Scene(server, rig, game, Film(rig, game.table, None).latest)
+    _plinth, *parts = filter(
+        None, (server.scene.get_handle_by_name(f"/furniture/{n}") for n in range(20))
+    )
+    coloured = np.vstack([part.vertices for part in parts if np.ptp(part.color) > 30]) * 100
+    assert np.ptp(coloured, axis=0)[:2] == pytest.approx((4 * 20, 3 * 20), abs=0.1)

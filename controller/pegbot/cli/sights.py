@@ -53,7 +53,7 @@ class Sights:
         if options.view:
             from pegbot.views.live_view import LiveView
 
-            self._view = LiveView(rig, game.title, self._film)
+            self._view = LiveView(rig, game, self._film)
             say(f"The 3D view is at {self._view.url}")
             if sys.stderr.isatty() and _has_desktop():
                 threading.Thread(target=webbrowser.open, args=[self._view.url], daemon=True).start()
@@ -62,7 +62,7 @@ class Sights:
     def end(self, outcome: Outcome, *, asked_to_end: bool) -> None:
         self._outcome, self._lingers = outcome, sys.stderr.isatty() and not asked_to_end
         if self._view:
-            self._view.end(outcome.fault)
+            self._view.end(self._ending(outcome), outcome.fault)
 
     def __enter__(self) -> Self:
         return self
@@ -90,14 +90,16 @@ class Sights:
         if not saved and not error:
             raise SystemExit(3)
 
+    def _ending(self, outcome: Outcome) -> str:
+        return ending_of(outcome, self._game, simulated=not self._options.live)
+
     def _save(self, outcome: Outcome) -> bool:
-        options, title = self._options, self._game.title
-        ending = ending_of(outcome, self._game, simulated=not options.live)
-        saved = not options.plot or _write(options.plot, self._plot.svg(title, ending))
+        options, game, ending = self._options, self._game, self._ending(outcome)
+        saved = not options.plot or _write(options.plot, self._plot.svg(game.title, ending))
         if options.replay:
             from pegbot.views.replay import replay_of
 
-            page = replay_of(self._rig, self._film, title, ending, outcome.fault)
+            page = replay_of(self._rig, game, self._film, ending, outcome.fault)
             saved &= _write(options.replay, page)
         return saved
 

@@ -28,6 +28,8 @@ class Frame(NamedTuple):
     """The centre of each underside."""
     path: tuple[Square, ...]
     """The knight's, less what it has gone back on."""
+    move: int = 0
+    """The last one whose piece was picked up, counted from 1."""
 
 
 class Film:
@@ -61,6 +63,7 @@ class Film:
         if isinstance(event, Picked):
             hand = self._kinematics.hand(frame.joints)
             self._held = event.piece, hand.axes @ (frame.pieces[event.piece] - hand.point)
+            self.latest = frame._replace(move=frame.move + 1)
         elif isinstance(event, Placed):
             self._held, path = None, list(frame.path)
             if isinstance(event.seat, OnSquare):
@@ -70,7 +73,9 @@ class Film:
         elif isinstance(event, Reading) and event.joints is not None and event.grip is not None:
             load = self._load(event.joints)
             pieces_now = {**frame.pieces, load[0]: load[1]} if load else frame.pieces
-            self.latest = Frame(event.time, event.joints.copy(), event.grip, pieces_now, frame.path)
+            self.latest = frame._replace(
+                time=event.time, joints=event.joints.copy(), grip=event.grip, pieces=pieces_now
+            )
             if not self._frames or event.time - self._frames[-1].time > FRAME - TICK / 2:
                 self._frames.append(self.latest)
 

@@ -5,6 +5,7 @@ from html import escape
 
 from pegbot.core.clock import share_interpreter_promptly
 from pegbot.core.errors import Fault
+from pegbot.play.games import Game
 from pegbot.rig.model import Rig
 from pegbot.views.film import FRAME, Film
 from pegbot.views.scene import HOST, Scene, open_server
@@ -15,21 +16,22 @@ _FIRST_PORT = 8080
 class LiveView:
     """Its own thread draws the film's latest frame, so the arm never waits for a browser."""
 
-    def __init__(self, rig: Rig, title: str, film: Film) -> None:
+    def __init__(self, rig: Rig, game: Game, film: Film) -> None:
         self._film, self._server = film, open_server(_FIRST_PORT)
         self.url = f"http://{HOST}:{self._server.get_port()}"
         # The share button would open a tunnel to the internet.
         self._server.gui.configure_theme(show_share_button=False, show_logo=False)
-        self._server.gui.add_html(_paragraph(title))
-        self._scene = Scene(self._server, rig, film.latest)
+        self._server.gui.add_html(_paragraph(game.title))
+        self._scene = Scene(self._server, rig, game, film.latest)
         self._ended, self._again, self._closed = (threading.Event() for _ in range(3))
         self._fault: Fault | None = None
+        self._ending = ""
         self._thread = threading.Thread(target=self._draw, name="3D view", daemon=True)
         share_interpreter_promptly()
         self._thread.start()
 
-    def end(self, fault: Fault | None) -> None:
-        self._fault = fault
+    def end(self, ending: str, fault: Fault | None) -> None:
+        self._ending, self._fault = ending, fault
         self._ended.set()
 
     def close(self) -> None:
@@ -44,6 +46,7 @@ class LiveView:
             with self._server.atomic():
                 self._scene.show(self._film.latest)
         self._scene.show(self._film.latest)
+        self._server.gui.add_html(_paragraph(self._ending))
         if self._fault:
             self._scene.mark(self._fault)
             self._server.gui.add_html(_paragraph(str(self._fault)))

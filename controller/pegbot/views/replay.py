@@ -4,6 +4,7 @@ from html import escape
 from itertools import pairwise
 
 from pegbot.core.errors import Fault
+from pegbot.play.games import Game
 from pegbot.rig.model import Rig
 from pegbot.views.film import KEPT_SECONDS, Film
 from pegbot.views.scene import Scene, open_server
@@ -13,15 +14,17 @@ _LONGEST_PAUSE = 1.0
 _LAST_LOOK = 4.0
 """The player loops, so the last frame is held for long enough to see a fault."""
 _CAPTION = (
-    '<p style="position: fixed; z-index: 9; top: 0; right: 0; margin: 1em; max-width: 30em; '
-    'font: 15px/1.4 sans-serif; pointer-events: none"><b>{title}</b><br>{ending}</p>'
+    '<p style="position: fixed; z-index: 9; top: 0; right: 0; margin: 1em; max-width: 20em; '
+    "padding: 0.4em 0.7em; border-radius: 0.4em; background: #fffd; "
+    'font: 15px/1.4 sans-serif; pointer-events: none">'
+    "<b>{title}</b><br><i>How this run ends</i><br>{ending}</p>"
 )
 
 
-def replay_of(rig: Rig, film: Film, title: str, ending: str, fault: Fault | None) -> str:
+def replay_of(rig: Rig, game: Game, film: Film, ending: str, fault: Fault | None) -> str:
     frames, server = film.frames, open_server(_ANY_PORT)
     try:
-        scene = Scene(server, rig, frames[0])
+        scene = Scene(server, rig, game, frames[0])
         recording = server.get_scene_serializer()
         for before, frame in pairwise(frames):
             recording.insert_sleep(min(frame.time - before.time, _LONGEST_PAUSE))
@@ -37,4 +40,5 @@ def replay_of(rig: Rig, film: Film, title: str, ending: str, fault: Fault | None
     if film.is_cut:
         ending += f" This replay holds the last {KEPT_SECONDS // 60} minutes."
     before_end, end, rest = page.rpartition("</body>")
-    return before_end + _CAPTION.format(title=escape(title), ending=escape(ending)) + end + rest
+    caption = _CAPTION.format(title=escape(game.title), ending=escape(ending))
+    return before_end + caption + end + rest

@@ -11,6 +11,7 @@ from viser.transforms import SO3
 from pegbot.core.errors import Fault
 from pegbot.core.squares import Square, square_name
 from pegbot.motion.trajectory import Array
+from pegbot.play.games import Game
 from pegbot.rig.furniture import furniture
 from pegbot.rig.model import Rig
 from pegbot.rig.profiles import disc_profile, knight_profile, peg_profile, stud_profile
@@ -25,7 +26,9 @@ _SCALE = 0.01
 """Viser's camera, lights and shadows suit a scene that is a few units across."""
 _DISCS = [(226, 54, 54), (250, 190, 20), (46, 170, 90), (30, 150, 230), (130, 80, 220)]
 _WOOD, _LIGHT, _DARK, _STEEL = (186, 134, 82), (236, 214, 172), (128, 86, 54), (190, 196, 206)
+_DIM_LIGHT, _DIM_DARK = (200, 203, 210), (182, 186, 194)
 _PATH, _OLD_PATH, _TOUR, _ALARM = (0, 90, 255), (90, 140, 220), (230, 50, 90), (255, 0, 70)
+_HEADROOM = 50
 _STRETCH, _STRETCHES, _FRESH_STRETCHES = 20, 40, 3
 """The tool's path is a ring of short stretches, so that a frame sends only the newest."""
 
@@ -38,8 +41,9 @@ def open_server(port: int) -> viser.ViserServer:
 
 
 class Scene:
-    def __init__(self, server: viser.ViserServer, rig: Rig, first: Frame) -> None:
+    def __init__(self, server: viser.ViserServer, rig: Rig, game: Game, first: Frame) -> None:
         self._api, self._rig, self._arm = server.scene, rig, ArmModel(rig.arm)
+        self._game = game
         self._api.configure_default_lights(enabled=False)
         # Plain lights: an environment map takes seconds to prepare without a graphics card.
         self._api.configure_environment_map(None)
@@ -78,8 +82,8 @@ class Scene:
         self._stretches: list[viser.LineSegmentsHandle] = []
         self._stretch: list[Array] = []
         self._count = 0
+        self._counter = self._frame_puzzle(server.initial_camera)
         self.show(first)
-        self._aim(server.initial_camera)
 
     def show(self, frame: Frame) -> None:
         poses = self._arm.poses(frame.joints, frame.grip)
@@ -93,6 +97,7 @@ class Scene:
         self._poses = poses
         self._extend_path(poses["hand"].point)
         self._draw_tour(frame.path)
+        self._counter.text = f"Move {frame.move:,} of {self._game.length:,}"
 
     def forget_path(self) -> None:
         for stretch in self._stretches:
@@ -121,25 +126,25 @@ class Scene:
         plinths = [s for s in furniture(rig) if s.bottom < 0 < s.top]
         parts = [(prism(s._replace(top=s.top - 0.1)), _WOOD) for s in plinths]
         if hanoi := rig.hanoi:
-            for number, peg in enumerate(hanoi.pegs, 1):
+            for peg in hanoi.pegs:
                 parts.append((lathe(peg_profile(hanoi)).moved(peg.x, peg.y, peg.z), _STEEL))
-                self._label(str(number), (peg.x, peg.y, peg.z + hanoi.peg_height + 2))
         if board := rig.board:
             square = block(board.pitch, board.pitch, -0.1, 0.2, share=0.001)
             square = square.turned(about_z(np.radians(board.angle)))
             if board.stud:
                 square = joined([square, lathe(stud_profile(board))])
             squares = [(x, y) for x in range(board.columns) for y in range(board.rows)]
-            for shade, colour in enumerate((_DARK, _LIGHT)):
-                if tiles := [square.moved(*board.seat(s)) for s in squares if sum(s) % 2 == shade]:
-                    parts.append((joined(tiles), colour))
-            self._label(square_name((0, 0)), board.seat((-1, 0)))
+            played = self._game.board.squares if self._game.board else squares
+            tiles: dict[Colour, list[Mesh]] = {}
+            for at in squares:
+                shades = (_DARK, _LIGHT) if at in played else (_DIM_DARK, _DIM_LIGHT)
+                tiles.setdefault(shades[sum(at) % 2], []).append(square.moved(*board.seat(at)))
+            parts += [(joined(meshes), colour) for colour, meshes in tiles.items()]
         self._group("furniture", parts)
 
-    def _label(self, text: str, point: tuple[float, float, float]) -> None:
-        position = np.multiply(point, _SCALE)
-        self._api.add_label(
-            f"/label {text}", text, position=position, anchor="bottom-center", depth_test=True
+    def _label(self, text: str, point: Array) -> viser.LabelHandle:
+        return self._api.add_label(
+            f"/label {text}", text, position=point * _SCALE, anchor="center-center"
         )
 
     def _group(self, name: str, parts: Sequence[tuple[Mesh, Colour]]) -> viser.FrameHandle:
@@ -185,17 +190,32 @@ class Scene:
         if len(self._stretch) > _STRETCH:
             self._stretch = [point]
 
-    def _aim(self, camera: viser.InitialCameraConfig) -> None:
-        """From across the table, with the arm and all that it plays on in sight."""
-        points = [(s.x, s.y, s.top) for s in furniture(self._rig)]
-        # Reaching down from above, the wrist is a hand's length over what it grips.
-        rise = -self._rig.arm.hand.length * np.sin(np.radians(self._rig.arm.hand.pitch))
-        points += [(x, y, z + rise) for x, y, z in points]
-        for name, parts in self._arm.parts.items():
-            point, axes = self._poses[name]
-            points += [row for mesh, _ in parts for row in mesh.vertices[::7] @ axes + point]
-        low, high = np.min(points, axis=0) * _SCALE, np.max(points, axis=0) * _SCALE
-        middle, size = (low + high) / 2, float(np.linalg.norm(high - low))
-        towards = (0.35, -1, 0.7) if self._rig.arm.is_gantry else (1, 0.05, 0.45)
-        camera.fov, camera.near, camera.look_at = np.radians(30), 0.1, middle
-        camera.position = middle + 1.85 * size * np.divide(towards, np.linalg.norm(towards))
+    def _frame_puzzle(self, camera: viser.InitialCameraConfig) -> viser.LabelHandle:
+        """Aim at the puzzle and the hand over it, label it, and give the label for the move."""
+        arm, board, hanoi = self._rig.arm, self._rig.board, self._rig.hanoi
+        if self._game.board:
+            assert board
+            seats = np.array([board.seat(square) for square in self._game.board.squares])
+            margin, height, slope = board.pitch, board.knight.height, 0.75
+        else:
+            assert hanoi
+            seats = np.array([(peg.x, peg.y, peg.z) for peg in hanoi.pegs])
+            margin, height, slope = hanoi.discs.diameters[-1] / 2, hanoi.peg_height, 0.45
+        # Reaching down from above, the hand stands over what it grips.
+        height += _HEADROOM - arm.hand.length / 2 * np.sin(np.radians(arm.hand.pitch))
+        middle = (seats.min(axis=0) + seats.max(axis=0)) / 2
+        size = np.hypot(2 * (np.linalg.norm(seats - middle, axis=1).max() + margin), height)
+        middle[2] += height / 2
+        # From across the table: from its own side, where the pegs read 1 2 3, the arm hides them.
+        bearing = np.radians(-80) if arm.is_gantry else np.arctan2(middle[1], middle[0]) - 0.5
+        front = np.array([np.cos(bearing), np.sin(bearing), 0])
+        towards = np.array([*front[:2], slope]) / np.hypot(1, slope)
+        camera.fov, camera.near, camera.look_at = np.radians(30), 0.1, middle * _SCALE
+        camera.position = (middle + 2.3 * size * towards) * _SCALE
+        if board and self._game.board:
+            self._label(square_name((0, 0)), np.array(board.seat((-1, 0))))
+        else:
+            for number, seat in enumerate(seats, 1):
+                self._label(str(number), seat + 1.5 * margin * front)
+        up = np.array([*(-slope * front[:2]), 1]) / np.hypot(1, slope)
+        return self._label("Move", middle - 0.49 * size * up)
