@@ -75,7 +75,7 @@ class FeetechBench(Bench):
             self.bus.catch_up()
             self.mechanics.blocked.add(list(self.servos).index(joint))
 
-    def miss_grips(self, count=1):
+    def miss_grips(self, count):
         """The jaws close on nothing that many times; math.inf for always."""
         self.mechanics.grips_to_miss = count
 

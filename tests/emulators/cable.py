@@ -74,10 +74,13 @@ class Cable:
     def send(self, frame: bytes) -> None:
         with self._lock:
             if self._plugged:
-                delay = self._delay if self._to_delay > 0 else 0
-                self._to_delay -= 1
-                self._outbox.append((time.perf_counter() + delay, self._spoil(frame)))
+                self._post(frame, time.perf_counter())
         self._deliver()
+
+    def _post(self, frame: bytes, now: float) -> None:
+        delay = self._delay if self._to_delay > 0 else 0
+        self._to_delay -= 1
+        self._outbox.append((now + delay, self._spoil(frame)))
 
     def _deliver(self) -> None:
         with self._lock:
@@ -88,13 +91,16 @@ class Cable:
     def _carry(self) -> None:
         while self._plugged:
             if select.select([self._master], [], [], 0.005)[0]:
-                packet = os.read(self._master, 2048)
-                if packet[0] & termios.TIOCPKT_FLUSHREAD:
-                    self._on_open()
-                elif packet[1:]:
-                    self.received.append((time.perf_counter(), packet[1:]))
-                    self._on_bytes(self._spoil(packet[1:]))
+                self._collect()
             self._deliver()
+
+    def _collect(self) -> None:
+        packet = os.read(self._master, 2048)
+        if packet[0] & termios.TIOCPKT_FLUSHREAD:
+            self._on_open()
+        elif packet[1:]:
+            self.received.append((time.perf_counter(), packet[1:]))
+            self._on_bytes(self._spoil(packet[1:]))
 
     def _spoil(self, frame: bytes) -> bytes:
         if self._random.random() >= self._share:

@@ -1,8 +1,6 @@
 """A gantry behind a pty: the model of GRBL, a serial line at 115200 baud, and a servo's jaws."""
 
-import os
 import select
-import termios
 import threading
 import time
 from collections import deque
@@ -35,7 +33,7 @@ class Gantry:
     Take `lock` to change `board` while it runs in real time.
     """
 
-    def __init__(self, clock, place, settings=SETTINGS):
+    def __init__(self, clock, place, settings):
         self.boot_seconds, self.reset_on_open = 0.05, True
         self.lock = threading.RLock()
         self.board = Board(self._say, settings, place, switches=(0, 0, 0))
@@ -142,12 +140,7 @@ class _PromptCable(Cable):
     def drain(self):
         with self._draining:
             while self._plugged and select.select([self._master], [], [], 0)[0]:
-                packet = os.read(self._master, 2048)
-                if packet[0] & termios.TIOCPKT_FLUSHREAD:
-                    self._on_open()
-                elif packet[1:]:
-                    self.received.append((time.perf_counter(), packet[1:]))
-                    self._on_bytes(self._spoil(packet[1:]))
+                self._collect()
 
     def _carry(self):
         while self._plugged:

@@ -19,7 +19,7 @@ FULL = 0x10
 class Pca9685:
     """`changed` is called whenever the outputs may have."""
 
-    def __init__(self, oscillator_mhz=25, changed=lambda: None):
+    def __init__(self, oscillator_mhz, changed):
         self.oscillator_mhz, self.changed = oscillator_mhz, changed
         self.oe_high = False
         self.writes = 0

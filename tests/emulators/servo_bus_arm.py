@@ -57,10 +57,11 @@ class LaggingArm:
     """Each shaft closes on its goal with a lag and a top speed. A limp one stays where it is."""
 
     _FULL_LOAD_AT = 10.0
+    _TOP_SPEED = 270.0
     _BATCH = 4
 
-    def __init__(self, world, lag=0.025, top_speed=270.0):
-        self.lag, self.top_speed = lag, top_speed
+    def __init__(self, world):
+        self.lag = 0.025
         self.angles = np.append(world.joints, jaw_angle(world.width))
         self.sag = np.zeros(len(self.angles))
         """Degrees by which each powered shaft settles below its goal."""
@@ -99,7 +100,7 @@ class LaggingArm:
         free[list(self.blocked)] = False
         steps = math.ceil(seconds / TICK - 1e-6) or 1
         step = seconds / steps
-        most = np.minimum(speeds, self.top_speed) * step
+        most = np.minimum(speeds, self._TOP_SPEED) * step
         for _ in range(steps):
             before = self.angles
             pull = (goals - self.sag - before) * -math.expm1(-step / self.lag)

@@ -34,9 +34,7 @@ class DirectLine(BusCable):
         self._plugged = False
 
     def send(self, frame):
-        delay = self._delay if self._to_delay > 0 else 0
-        self._to_delay -= 1
-        self._outbox.append((self._clock.now() + delay, self._spoil(frame)))
+        self._post(frame, self._clock.now())
 
     @property
     def in_waiting(self):

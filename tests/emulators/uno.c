@@ -1,4 +1,4 @@
-/* Runs an ATmega328P image under simavr, paced to the wall clock. Usage: uno IMAGE.bin SPEED
+/* Runs an ATmega328P image under simavr, paced to the wall clock. Usage: uno IMAGE.bin
  *
  * In, two bytes a command:  d BYTE  to the UART      s OPEN   the stop contact
  *                           b US    open it briefly  r FRAMES reset, and stay deaf that long
@@ -117,9 +117,8 @@ static void run_slice(void) {
 }
 
 int main(int argc, char **argv) {
-  FILE *image = argc == 3 ? fopen(argv[1], "rb") : NULL;
+  FILE *image = argc == 2 ? fopen(argv[1], "rb") : NULL;
   if (!image) return 2;
-  double cycles_a_second = HERTZ * atof(argv[2]);
   avr = avr_make_mcu_by_name("atmega328p");
   avr_init(avr);
   avr->frequency = HERTZ;
@@ -140,7 +139,7 @@ int main(int argc, char **argv) {
     for (ssize_t at = 0; at + 1 < length; at += 2) obey(commands[at], commands[at + 1]);
     run_slice();
     fflush(stdout);
-    double early = origin + avr->cycle / cycles_a_second - wall_clock();
+    double early = origin + avr->cycle / (double)HERTZ - wall_clock();
     if (early > 0) usleep(early * 1e6);
     else if (early < -MOST_CATCH_UP) origin -= early + MOST_CATCH_UP;
   }

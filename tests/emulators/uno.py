@@ -37,20 +37,13 @@ class Frames:
 class Uno:
     """Faults of the link are on `cable`. The board keeps its power when that is pulled.
 
-    `boot_seconds` is how long a reset leaves it deaf, and `speed` its pace against real time.
+    `boot_seconds` is how long a reset leaves it deaf.
     """
 
-    def __init__(
-        self,
-        *,
-        boot_seconds: float = 0.04,
-        reset_on_open: bool = True,
-        speed: float = 1,
-        sketch: Path = SKETCH,
-    ) -> None:
+    def __init__(self, *, boot_seconds: float = 0.04, sketch: Path = SKETCH) -> None:
         self.boot_seconds = boot_seconds
-        self.reset_on_open = reset_on_open
-        self._command = [simavr_harness(), firmware_elf(sketch).with_suffix(".bin"), str(speed)]
+        self.reset_on_open = True
+        self._command = [simavr_harness(), firmware_elf(sketch).with_suffix(".bin")]
         self._pulses: list[tuple[int, float, float]] = []
         self._times: queue.Queue[float] = queue.Queue()
         self._asking = threading.Lock()
@@ -96,8 +89,9 @@ class Uno:
     def release_stop(self) -> float:
         return self._do("s", 0)
 
-    def blip_stop(self, microseconds: int = 2) -> float:
-        return self._do("b", microseconds)
+    def blip_stop(self) -> float:
+        """Open the stop input for 2 µs."""
+        return self._do("b", 2)
 
     def brownout(self) -> float:
         return self._do("r", round(self.boot_seconds / TICK))

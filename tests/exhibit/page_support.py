@@ -20,8 +20,8 @@ PIN = "2468"
 class HoldableClock:
     """Fast, and still for as long as `hold` is true, so that a test can look at one moment."""
 
-    def __init__(self, pace=20):
-        self.pace, self.hold, self._now = pace, lambda: False, 0.0
+    def __init__(self):
+        self.pace, self.hold, self._now = 20, lambda: False, 0.0
 
     def now(self):
         return self._now

@@ -48,7 +48,7 @@ def confirmed(live_on, rig_file):
     return museum, bench
 
 
-def high_with_a_disc(museum, bench):
+def high_with_a_disc(bench):
     return lambda: (load := bench.world().load) and load[1][2] > 45
 
 
@@ -109,7 +109,7 @@ def test_a_link_lost_at_rest_comes_back_by_itself(confirmed):
 def test_a_link_lost_in_mid_move_reconnects_but_does_not_resume(confirmed):
     museum, bench = confirmed
     museum.tap("choose")
-    museum.once(high_with_a_disc(museum, bench), bench.cut_link)
+    museum.once(high_with_a_disc(bench), bench.cut_link)
     museum.run(10)
     held = bench.pose()
     bench.cable.plug()
@@ -229,9 +229,7 @@ def test_a_guard_opened_after_a_long_wait_gets_the_whole_hold(confirmed):
     museum, bench = confirmed
     museum.run(120)
     museum.tap("choose")
-    museum.once(
-        high_with_a_disc(museum, bench), lambda: museum.show.safeguard._stop_from_panel(GUARD)
-    )
+    museum.once(high_with_a_disc(bench), lambda: museum.show.safeguard._stop_from_panel(GUARD))
     museum.run(55)
     assert (museum.state[0], bench.powered()) == ("stopped", True)
     assert 0 < museum.status["limp_in"] < 15
@@ -257,7 +255,7 @@ def test_with_one_servo_silent_the_others_still_end_their_hold(confirmed):
     museum, bench = confirmed
     museum.tap("choose")
     silence = lambda: setattr(bench.servos["gripper"], "silent", True)  # noqa: E731
-    museum.once(high_with_a_disc(museum, bench), silence)
+    museum.once(high_with_a_disc(bench), silence)
     museum.run(50)
     assert bench.servos["elbow_flex"]["torque_enable"]
     museum.run(30)
@@ -270,7 +268,7 @@ def test_with_one_servo_silent_the_others_still_end_their_hold(confirmed):
 def test_ending_with_the_arm_away_from_rest_warns_and_waits_before_it_goes_limp(confirmed):
     museum, bench = confirmed
     museum.tap("choose")
-    museum.once(high_with_a_disc(museum, bench), lambda: museum.ask("stop"))
+    museum.once(high_with_a_disc(bench), lambda: museum.ask("stop"))
     museum.run(10)
     began, warned = bench.clock.now(), []
     museum.show.run(lambda: True, lambda text: warned.append((text, bench.powered())))
