@@ -4,9 +4,11 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from pegbot.arm.arm import Arm
 from pegbot.core.clock import SimulatedClock
+from pegbot.core.errors import Fault
 from pegbot.motion.servos import ServoMap
 from pegbot.sim.device import SimulatedDevice
 from pegbot.sim.world import World
@@ -20,7 +22,17 @@ def pegs_at(*points):
     return "hanoi: {pegs: [" + ", ".join(f"{{x: {x}, y: {y}}}" for x, y in points) + "]}"
 
 
-def simulated_arm(rig, table, listen=lambda event: None):
+def ignore(event):
+    """A listener, or a `report`, that does nothing."""
+
+
+def fault_of(call, *arguments, **options):
+    with pytest.raises(Fault) as raised:
+        call(*arguments, **options)
+    return raised.value
+
+
+def simulated_arm(rig, table, listen=ignore):
     world = World(rig, table)
     return Arm(rig, SimulatedDevice(rig, SimulatedClock(), world), table, listen), world
 

@@ -6,36 +6,16 @@ from pegbot.cli import live_arm
 from pegbot.devices.panel import Panel
 from pegbot.motion.body import Body
 from pegbot.puzzles.hanoi import Move
-from pegbot.rig.load import load_rig
-from pegbot.rig.table import Table
-from tests.conformance.feetech_bench import FeetechBench
+from tests.cli.support import PANEL, during_motion, one_disc_bench
 from tests.conformance.gpio_bench import mock_pi
 
 THERE_AND_ON = [Move(1, 1, 2), Move(1, 2, 3)]
-PANEL = "panel: {stop_pin: 5, guard_pin: 6, pause_pin: 13, lamp_pins: {stopped: 19}}"
 
 
 @pytest.fixture
 def bench(monkeypatch):
-    rig = load_rig("so101")
-    with FeetechBench(rig, Table.for_hanoi(rig, (1,))) as bench:
-        monkeypatch.setattr("pegbot.devices.kinds.live_device", lambda *_: bench.device)
-        monkeypatch.setattr("pegbot.cli.performance.RealClock", lambda: bench.clock)
+    with one_disc_bench(monkeypatch) as bench:
         yield bench
-
-
-def during_motion(bench, monkeypatch, act):
-    """Call `act(reading number)` as the arm moves."""
-    follow, count = bench.device.follow, iter(range(10**6))
-
-    def watched(trajectory, report):
-        def noting(reading):
-            act(next(count))
-            report(reading)
-
-        follow(trajectory, noting)
-
-    monkeypatch.setattr(bench.device, "follow", watched)
 
 
 def test_the_first_run_pauses_over_each_peg_and_corner_and_later_ones_do_not(
@@ -96,7 +76,7 @@ def test_the_panel_stops_any_rig_and_the_hold_then_ends(
 
 
 def test_pause_finishes_the_move_and_waits_limp_until_it_is_pressed_again(
-    bench, pegbot, rig_file, monkeypatch
+    bench, pegbot, monkeypatch
 ):
     waiting = []
 

@@ -1,8 +1,6 @@
 import pytest
 
-from pegbot.rig.load import load_rig
-from pegbot.rig.table import Table
-from tests.conformance.feetech_bench import FeetechBench
+from tests.cli.support import one_disc_bench
 
 
 @pytest.mark.parametrize("form", ["", "--json"])
@@ -62,13 +60,11 @@ def test_the_option_that_is_named_settles_it_and_an_unfinished_game_is_played(pe
 def test_a_live_run_of_piped_moves_asks_at_the_terminal(
     keys, status, pegs, pegbot, monkeypatch, tmp_path
 ):
-    terminal, rig = tmp_path / "terminal", load_rig("so101")
+    terminal = tmp_path / "terminal"
     if keys:
         terminal.write_text(keys)
     monkeypatch.setattr("pegbot.cli.moves_option._KEYBOARD", str(terminal))
-    with FeetechBench(rig, Table.for_hanoi(rig, (1,))) as bench:
-        monkeypatch.setattr("pegbot.devices.kinds.live_device", lambda *_: bench.device)
-        monkeypatch.setattr("pegbot.cli.performance.RealClock", lambda: bench.clock)
+    with one_disc_bench(monkeypatch) as bench:
         assert pegbot("run hanoi --moves - --live", typed="1 3\n").status == status
         assert bench.world().pegs[pegs] == [1]
 

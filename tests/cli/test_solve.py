@@ -3,37 +3,19 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Callable
-from typing import NamedTuple
+from functools import partial
 
 import pytest
 
-from pegbot.cli.main import main
-
-PEGBOT = [sys.executable, "-m", "pegbot"]
-
-
-class Result(NamedTuple):
-    status: object
-    out: str
-    err: str
-
-
-Solve = Callable[[str], Result]
+from tests.support import PEGBOT
 
 
 @pytest.fixture
-def solve(monkeypatch: pytest.MonkeyPatch, capsys: pytest.CaptureFixture[str]) -> Solve:
-    def run(arguments: str) -> Result:
-        monkeypatch.setattr(sys, "argv", ["pegbot", "solve", *arguments.split()])
-        with pytest.raises(SystemExit) as exited:
-            main()
-        return Result(exited.value.code, *capsys.readouterr())
-
-    return run
+def solve(pegbot):
+    return partial(pegbot, "solve")
 
 
-def test_hanoi_defaults_to_three_discs_and_the_course_s_peg(solve: Solve) -> None:
+def test_hanoi_defaults_to_three_discs_and_the_course_s_peg(solve):
     status, out, err = solve("hanoi --json")
     moves = [json.loads(line) for line in out.splitlines()]
     assert (status, err) == (0, "")
@@ -41,7 +23,7 @@ def test_hanoi_defaults_to_three_discs_and_the_course_s_peg(solve: Solve) -> Non
     assert "".join(move["letter"] for move in moves) == "AcBACbA"
 
 
-def test_hanoi_as_text_gives_the_length_and_then_a_line_a_move(solve: Solve) -> None:
+def test_hanoi_as_text_gives_the_length_and_then_a_line_a_move(solve):
     assert solve("hanoi --position 3,1 --to 2").out.splitlines() == [
         "2 discs to peg 2 in 2 moves",
         "0  A  disc 2: 1 -> 2",
@@ -49,15 +31,13 @@ def test_hanoi_as_text_gives_the_length_and_then_a_line_a_move(solve: Solve) -> 
     ]
 
 
-def test_a_solved_position_needs_no_move(solve: Solve) -> None:
+def test_a_solved_position_needs_no_move(solve):
     assert solve("hanoi --position 2,2 --to 2 --json") == (0, "", "")
 
 
 @pytest.mark.parametrize("discs", [1, 2])
 @pytest.mark.parametrize("source", [1, 2, 3])
-def test_the_default_target_is_never_the_starting_peg(
-    solve: Solve, source: int, discs: int
-) -> None:
+def test_the_default_target_is_never_the_starting_peg(solve, source, discs):
     assert len(solve(f"hanoi --discs {discs} --from {source} --json").out.splitlines()) == (
         2**discs - 1
     )
@@ -72,14 +52,12 @@ def test_the_default_target_is_never_the_starting_peg(
     ],
     ids=["64 discs", "10000 discs", "position"],
 )
-def test_index_gives_one_move(
-    solve: Solve, arguments: str, index: int, move: tuple[int, int, int]
-) -> None:
+def test_index_gives_one_move(solve, arguments, index, move):
     answer = json.loads(solve(f"hanoi {arguments} --index {index} --json").out)
     assert (answer["index"], answer["disc"], answer["from"], answer["to"]) == (index, *move)
 
 
-def test_the_knight_defaults_to_8x8_from_a1(solve: Solve) -> None:
+def test_the_knight_defaults_to_8x8_from_a1(solve):
     status, out, err = solve("knight --json")
     answer = json.loads(out)
     assert (status, err) == (0, "")
@@ -87,7 +65,7 @@ def test_the_knight_defaults_to_8x8_from_a1(solve: Solve) -> None:
     assert answer["pushes"] - answer["pops"] == 63
 
 
-def test_a_tour_is_drawn_as_a_numbered_grid_with_a1_at_the_bottom_left(solve: Solve) -> None:
+def test_a_tour_is_drawn_as_a_numbered_grid_with_a1_at_the_bottom_left(solve):
     assert solve("knight --board 5x5 --order textbook").out.splitlines() == [
         "Tour of 5x5 from a1 to a5 (14,008 pushes, 13,984 pops)",
         "",
@@ -101,14 +79,14 @@ def test_a_tour_is_drawn_as_a_numbered_grid_with_a1_at_the_bottom_left(solve: So
     ]
 
 
-def test_a_board_wider_than_the_alphabet_is_labelled_from_zero(solve: Solve) -> None:
+def test_a_board_wider_than_the_alphabet_is_labelled_from_zero(solve):
     *_, bottom_row, _, labels = solve("knight --board 30x3").out.splitlines()
     assert bottom_row.split()[:3] == ["0", "|", "1"]
     assert labels.split() == [str(x) for x in range(30)]
 
 
 @pytest.mark.parametrize("start", ["b3", "B3", "1,2"])
-def test_a_start_is_a_name_in_either_case_or_x_y(solve: Solve, start: str) -> None:
+def test_a_start_is_a_name_in_either_case_or_x_y(solve, start):
     tour = json.loads(solve(f"knight --board 5X6 --start {start} --closed --json").out)["tour"]
     assert (tour[0], max(tour), len(tour)) == ([1, 2], [4, 5], 30)
 
@@ -118,8 +96,8 @@ def test_a_start_is_a_name_in_either_case_or_x_y(solve: Solve, start: str) -> No
     [("--board 4x4", 1, False, 2222, 2223), ("--budget 5", 3, True, 5, 0)],
 )
 def test_no_tour_and_giving_up_differ_in_status_and_in_json(
-    solve: Solve, arguments: str, status: int, gave_up: bool, pushes: int, pops: int
-) -> None:
+    solve, arguments, status, gave_up, pushes, pops
+):
     result = solve(f"knight --order textbook --json {arguments}")
     assert result.status == status
     assert json.loads(result.out) == {
@@ -157,9 +135,7 @@ def test_no_tour_and_giving_up_differ_in_status_and_in_json(
         ("knight --budget 0", "--budget is 0", "1 push or more"),
     ],
 )
-def test_a_bad_argument_is_told_its_cause_and_its_fix(
-    solve: Solve, arguments: str, cause: str, fix: str
-) -> None:
+def test_a_bad_argument_is_told_its_cause_and_its_fix(solve, arguments, cause, fix):
     status, out, err = solve(f"{arguments} --json")
     assert (status, out) == (2, "")
     assert cause in err
@@ -167,9 +143,7 @@ def test_a_bad_argument_is_told_its_cause_and_its_fix(
 
 
 @pytest.mark.parametrize("terminal", [False, True])
-def test_a_long_search_shows_progress_only_on_a_terminal(
-    solve: Solve, monkeypatch: pytest.MonkeyPatch, terminal: bool
-) -> None:
+def test_a_long_search_shows_progress_only_on_a_terminal(solve, monkeypatch, terminal):
     class Stderr(io.StringIO):
         def isatty(self) -> bool:
             return terminal
@@ -183,18 +157,16 @@ def test_a_long_search_shows_progress_only_on_a_terminal(
     assert ("100,000 of at most 150,000 pushes" in stderr.getvalue()) == terminal
 
 
-def test_64_discs_end_quietly_when_the_reader_leaves() -> None:
+def test_64_discs_end_quietly_when_the_reader_leaves():
     command = [*PEGBOT, "solve", "hanoi", "--discs", "64", "--json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-        assert process.stdout
-        assert process.stderr
         assert json.loads(process.stdout.readline())["letter"] == "A"
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 0)
 
 
 @pytest.mark.parametrize("puzzle", ["hanoi", "knight"])
-def test_solving_prints_ascii_and_imports_no_heavy_library(puzzle: str) -> None:
+def test_solving_prints_ascii_and_imports_no_heavy_library(puzzle):
     environment = {**os.environ, "PYTHONIOENCODING": "cp1252", "PYTHONPROFILEIMPORTTIME": "1"}
     result = subprocess.run(
         [*PEGBOT, "solve", puzzle], env=environment, capture_output=True, check=True

@@ -3,10 +3,7 @@ import signal
 import pytest
 
 from pegbot.cli import live_arm
-from pegbot.lab.turn import home_table
-from pegbot.rig.load import load_rig
-from tests.cli.test_attended import PANEL, during_motion
-from tests.conformance.feetech_bench import FeetechBench
+from tests.cli.support import PANEL, during_motion, one_disc_bench
 from tests.conformance.gpio_bench import mock_pi
 
 LIVE = "--puzzle hanoi --discs 1 --live --yes --once"
@@ -27,10 +24,7 @@ def drop(tmp_path, monkeypatch):
 
 @pytest.fixture
 def bench(monkeypatch):
-    rig = load_rig("so101")
-    with FeetechBench(rig, home_table(rig, 1, knight=False)) as bench:
-        monkeypatch.setattr("pegbot.devices.kinds.live_device", lambda *_: bench.device)
-        monkeypatch.setattr("pegbot.cli.station_desk.RealClock", lambda: bench.clock)
+    with one_disc_bench(monkeypatch, "station_desk") as bench:
         yield bench
 
 

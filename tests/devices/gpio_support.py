@@ -1,12 +1,11 @@
 """What the tests of the Raspberry Pi's driver share."""
 
 import numpy as np
-import pytest
 
-from pegbot.core.errors import Fault
 from pegbot.motion.trajectory import Trajectory
 from pegbot.rig.load import load_rig
 from pegbot.rig.table import Table
+from tests.support import fault_of
 
 RIG = load_rig("eezybot-pi")
 TABLE = Table.for_hanoi(RIG, (1, 1, 1))
@@ -25,10 +24,4 @@ def engaged(bench):
 
 
 def fault(call, *arguments):
-    with pytest.raises(Fault) as raised:
-        call(*arguments)
-    return raised.value.code
-
-
-def ignore(reading):
-    pass
+    return fault_of(call, *arguments).code

@@ -11,7 +11,7 @@ import pytest
 
 from pegbot.arm.arm import Arm
 from pegbot.core.clock import RealClock
-from pegbot.core.errors import Fault, Stopped
+from pegbot.core.errors import Stopped
 from pegbot.devices.feetech import packets
 from pegbot.motion.trajectory import TICK, Trajectory
 from pegbot.play.games import hanoi_game
@@ -21,6 +21,7 @@ from pegbot.rig.load import load_rig
 from pegbot.rig.table import OnPeg, Table
 from tests.conformance.feetech_bench import FeetechBench
 from tests.emulators.servo_bus import FIRST_IN_RAM, REGISTERS, SYNC_WRITE, split_packets
+from tests.support import fault_of
 
 COUNT = 0.15
 """Degrees or millimetres: an encoder count, and a little."""
@@ -69,12 +70,6 @@ def follow(bench, trajectory=None, at_row=None, act=None):
 
     bench.device.follow(trajectory or motion(bench), report)
     return readings
-
-
-def fault_of(call, *arguments, **options):
-    with pytest.raises(Fault) as raised:
-        call(*arguments, **options)
-    return raised.value
 
 
 def holding_a_disc(bench):

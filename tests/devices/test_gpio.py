@@ -20,7 +20,8 @@ from pegbot.puzzles.positions import HanoiTask
 from pegbot.puzzles.tour import find_tour
 from pegbot.rig.load import load_rig
 from tests.conformance.gpio_bench import Pca9685Bench, PinsBench
-from tests.devices.gpio_support import RIG, TABLE, engaged, fault, ignore, swing
+from tests.devices.gpio_support import RIG, TABLE, engaged, fault, swing
+from tests.support import ignore
 
 
 @pytest.fixture(params=[Pca9685Bench, PinsBench])

@@ -12,8 +12,9 @@ import pytest
 from pegbot.motion.servos import ServoMap
 from pegbot.rig.load import load_rig
 from tests.conformance.gpio_bench import Pca9685Bench
-from tests.devices.gpio_support import RIG, TABLE, engaged, fault, ignore, swing
+from tests.devices.gpio_support import RIG, TABLE, engaged, fault, swing
 from tests.emulators.pca9685 import AI, INVRT, LED0, MODE1, MODE2, OUTDRV
+from tests.support import ignore
 
 REST = ServoMap(RIG).pulses(np.array([0, 110, -130]), 48)
 

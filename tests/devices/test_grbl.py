@@ -11,13 +11,15 @@ import pytest
 
 from pegbot.arm.arm import Arm
 from pegbot.core.clock import RealClock
-from pegbot.core.errors import BadInput, Fault, Stopped
+from pegbot.core.errors import BadInput, Stopped
 from pegbot.devices.grbl import faults, gcode
 from pegbot.motion.trajectory import Trajectory
 from pegbot.rig.load import load_rig
 from pegbot.rig.table import KNIGHT, OnPeg, OnSquare, Table
 from tests.conformance.grbl_bench import GrblBench
 from tests.emulators.grbl import SETTINGS
+from tests.firmware.bench_arm import at_row
+from tests.support import fault_of, ignore
 
 RIG = load_rig("gantry")
 TABLE = Table.for_hanoi(RIG, (1,) * 5)
@@ -50,9 +52,9 @@ def homed(bench):
     return bench
 
 
-def arm_on(bench, listen=lambda event: None):
+def arm_on(bench):
     bench.device.connect()
-    arm = Arm(bench.rig, bench.device, bench.table, listen)
+    arm = Arm(bench.rig, bench.device, bench.table, ignore)
     arm.engage()
     return arm
 
@@ -60,12 +62,6 @@ def arm_on(bench, listen=lambda event: None):
 def glide(start=HOME, by=(-100, -60, 0), rows=100):
     share = (1 - np.cos(np.linspace(0, np.pi, rows + 1))) / 2
     return Trajectory(start + np.outer(share, by), np.full(rows + 1, 56.0))
-
-
-def at_row(row, act):
-    """A report that acts once."""
-    seen = []
-    return lambda reading: (seen.append(reading), len(seen) == row and act())
 
 
 def after(bench, seconds, act):
@@ -95,20 +91,10 @@ def rewrite(bench, nth, change):
     bench.gantry.cable._spoil = spoil
 
 
-def fault_of(call, *arguments):
-    with pytest.raises(Fault) as raised:
-        call(*arguments)
-    return raised.value
-
-
 def is_still(bench):
     before = bench.pose()
     bench.wait(1)
     return bench.pose() == pytest.approx(before, abs=1e-6)
-
-
-def ignore(reading):
-    pass
 
 
 def test_connecting_gets_through_a_slow_boot_and_junk_and_only_asks(bench):

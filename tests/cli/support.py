@@ -1,0 +1,32 @@
+"""An emulated SO-101 behind `--live`, with a simulated clock."""
+
+from contextlib import contextmanager
+
+from pegbot.rig.load import load_rig
+from pegbot.rig.table import Table
+from tests.conformance.feetech_bench import FeetechBench
+
+PANEL = "panel: {stop_pin: 5, guard_pin: 6, pause_pin: 13, lamp_pins: {stopped: 19}}"
+
+
+@contextmanager
+def one_disc_bench(monkeypatch, clock_module="performance"):
+    rig = load_rig("so101")
+    with FeetechBench(rig, Table.for_hanoi(rig, (1,))) as bench:
+        monkeypatch.setattr("pegbot.devices.kinds.live_device", lambda *_: bench.device)
+        monkeypatch.setattr(f"pegbot.cli.{clock_module}.RealClock", lambda: bench.clock)
+        yield bench
+
+
+def during_motion(bench, monkeypatch, act):
+    """Call `act(reading number)` as the arm moves."""
+    follow, count = bench.device.follow, iter(range(10**6))
+
+    def watched(trajectory, report):
+        def noting(reading):
+            act(next(count))
+            report(reading)
+
+        follow(trajectory, noting)
+
+    monkeypatch.setattr(bench.device, "follow", watched)
