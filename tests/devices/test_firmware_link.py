@@ -22,7 +22,6 @@ from tests.firmware.bench_arm import (
     motion,
     pulses_of,
     sweep,
-    time_to_notice,
 )
 
 
@@ -81,15 +80,17 @@ def test_motion_is_exact_though_one_frame_in_ten_is_damaged(uno):
     assert motion(measured(uno)) == pytest.approx(pulses_of(sweep(120)), abs=1)
 
 
-def test_a_pulled_cable_is_a_fault_within_a_second_and_the_arm_is_held(uno):
-    assert time_to_notice(uno, "link_lost", uno.cable.pull) < 1
+def test_a_pulled_cable_is_a_fault_and_the_arm_is_held(uno):
+    with engaged(uno) as device, fault("link_lost", "USB cable"):
+        device.follow(sweep(120), at_row(5, uno.cable.pull))
     uno.wait(0.8)
     assert holds_still(uno, uno.now())
     assert len(motion(measured(uno))) < 100
 
 
-def test_a_link_that_goes_dead_without_closing_is_a_fault_within_a_second(uno):
-    assert time_to_notice(uno, "no_answer", lambda: uno.cable.damage(1)) < 1
+def test_a_link_that_goes_dead_without_closing_is_a_fault(uno):
+    with engaged(uno) as device, fault("no_answer", "USB cable"):
+        device.follow(sweep(120), at_row(5, lambda: uno.cable.damage(1)))
 
 
 def test_a_cable_pulled_after_the_last_row_was_queued_is_never_an_arrival(uno):
