@@ -46,7 +46,8 @@ def test_an_accented_path_works_on_a_cp1252_console(rig_file, tmp_path):
 @pytest.mark.parametrize("group", ["", "solve", "explain", "run", "grade", "export"])
 def test_no_commands_summary_is_cut_short(group, pegbot, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
-    assert "..." not in pegbot(group, "--help").out.partition("Commands:")[2]
+    _, summaries = pegbot(group, "--help").out.split("Commands:")
+    assert "..." not in summaries
 
 
 def test_a_flag_is_not_shown_as_taking_a_value(pegbot):
