@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from pegbot.devices.firmware.wire import LARGEST_STEP, TICKS_PER_US, Limits, Status
 from pegbot.devices.hobby import PulseLimits
+from pegbot.devices.rounding import Rounding
 from pegbot.motion.servos import ServoMap
 from pegbot.motion.trajectory import TICK, Array, Trajectory
 from pegbot.rig.model import Rig
@@ -17,7 +18,7 @@ _START_TOLERANCE = 1.0
 
 class Channels:
     def __init__(self, rig: Rig) -> None:
-        self._map = ServoMap(rig)
+        self._map, self._rounding = ServoMap(rig), Rounding(rig, 1 / TICKS_PER_US)
         self._order = np.argsort([servo.channel for servo in self._map.servos])
         servos = [self._map.servos[column] for column in self._order]
         self._numbers = [servo.channel for servo in servos]
@@ -44,19 +45,21 @@ class Channels:
         ticks = self._pulsed(status)
         if not ticks.all():
             return None
-        if np.array_equal(ticks, self._ticks(*aim)):
+        if (abs(ticks - self._map.pulses(*aim)[self._order] * TICKS_PER_US) <= 1).all():
             return aim
         joints, grip = self._map.pose(ticks[np.argsort(self._order)] / TICKS_PER_US)
         return joints, float(grip)
 
     def setpoints(self, trajectory: Trajectory, status: Status) -> list[list[int]]:
         """Every row after the first. What the firmware would refuse halfway is refused here."""
-        ticks = self._ticks(trajectory.joints, trajectory.grip)
-        widths, now = ticks / TICKS_PER_US, self._pulsed(status) / TICKS_PER_US
+        widths = self._ticks(trajectory.joints, trajectory.grip) / TICKS_PER_US
+        now = self._pulsed(status) / TICKS_PER_US
         self._limits.require_range(widths, "This motion")
         self._limits.require_start(widths[0], now, _START_TOLERANCE)
-        self._limits.require_pace(np.vstack([now, widths[1:]]))
-        rows: list[list[int]] = ticks[1:].astype(int).tolist()
+        exact = self._map.pulses(trajectory.joints, trajectory.grip)
+        ticks = np.array(self._rounding.counts(exact, trajectory.grip))[1:, self._order]
+        self._limits.require_pace(np.vstack([now, ticks / TICKS_PER_US]))
+        rows: list[list[int]] = ticks.tolist()
         return rows
 
     def _ticks(self, joints: Array, grip: Array | float) -> Array:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from pegbot.devices.gpio.rounding import Rounding
 from pegbot.devices.hobby import PulseLimits
+from pegbot.devices.rounding import Rounding
 from pegbot.motion.servos import ServoMap
 from pegbot.motion.trajectory import TICK, Array, Trajectory
 from pegbot.rig.model import Rig
@@ -29,7 +29,7 @@ class Pulses:
     def rest_counts(self) -> list[int]:
         widths = self._map.pulses(*self.rest)[None]
         self._limits.require_range(widths, "The rest pose")
-        return self._rounding.counts(widths, closing=0)[0]
+        return self._rounding.counts(widths, np.array([self.rest[1]]))[0]
 
     def is_rest(self, pose: Pose) -> bool:
         gaps = self._map.pulses(*pose) - self._map.pulses(*self.rest)
@@ -41,4 +41,4 @@ class Pulses:
         self._limits.require_range(widths, "This motion")
         self._limits.require_start(widths[0], self._map.pulses(*start), self._step)
         self._limits.require_pace(widths)
-        return self._rounding.counts(widths, closing=trajectory.grip[0] - trajectory.grip[-1])
+        return self._rounding.counts(widths, trajectory.grip)
