@@ -314,3 +314,21 @@ def test_hours_are_read_back_and_a_clock_that_cannot_keep_them_is_named(
 def test_a_dotted_key_from_a_refusal_is_told_how_to_be_written(pegbot, rig_file):
     refused = pegbot("check --rig", rig_file("exhibit.enclosure: true"))
     assert "Write it as exhibit: {enclosure: ...}" in refused.err
+
+
+@pytest.mark.parametrize("why", ["heat", "staff"])
+def test_the_last_hold_still_ends_early(why, confirmed):
+    museum, bench = confirmed
+    museum.tap("choose")
+    museum.once(high_with_a_disc(bench), lambda: museum.ask("stop"))
+    museum.run(10)
+    began, show = bench.clock.now(), museum.show
+
+    def once_warned(text):
+        if why == "heat":
+            bench.servos["elbow_flex"].celsius = 62
+        else:
+            type(show).later(show, show.recovery.relax)
+
+    show.run(lambda: True, once_warned)
+    assert (bench.clock.now() - began < 3, bench.powered()) == (True, False)

@@ -234,3 +234,13 @@ def test_the_history_tells_a_hold_that_ran_out_from_staff_relaxing_the_arm(museu
     museum.once(museum.carrying, lambda: museum.ask("stop"))
     museum.run(80)
     assert museum.ask("history")["events"][0]["kind"] == "hold_ended"
+
+
+def test_a_stop_on_the_way_to_rest_does_not_lose_the_check(museum_with):
+    museum = museum_with()
+    museum.run_until(lambda: museum.show.moves == 2)
+    museum.once(lambda: True, lambda: museum.ask("stop"))
+    assert museum.ask("check")["code"] == "stopped"
+    museum.ask("clear")
+    museum.run(30)
+    assert (museum.state, museum.show.moves) == (("recovery", "staff"), 2)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from pegbot.cli.asking import ask, say
 from pegbot.cli.exhibit import DOUBTS, StateOption, state_or_default
+from pegbot.cli.interrupts import graceful_interrupts
 from pegbot.cli.rig_options import DEFAULT_RIG, LiveOption, PortOption, RigOption
 from pegbot.core.errors import Fault, PegbotError
 from pegbot.core.squares import square_name
@@ -41,13 +42,15 @@ def recover(
     loaded, folder = load_rigs(rig, None)[0], state_or_default(state)
     with (
         open_exhibition(loaded, folder, RealClock(), live=live, port=port) as show,
+        graceful_interrupts(show.safeguard.stop, notice="Ending.") as ending,
         show.at_work(say),
     ):
         safeguard = show.safeguard
         safeguard.connect()
 
-        def keep_holding() -> None:
+        def keep_holding() -> str | None:
             safeguard.guarded(safeguard.hold)
+            return "quit" if ending() else None
 
         while safeguard.needs_staff:
             say("", *_describe(show), _MENU)

@@ -119,7 +119,7 @@ class Desk:
         self._on_the_loop(self._exhibition.safeguard.clear)
 
     def _check(self) -> None:
-        self._noted("check_asked", self._exhibition.ask_for_check)
+        self._on_the_loop(self._exhibition.ask_for_check)
 
     def _open_jaws(self) -> None:
         self._in_recovery(self._exhibition.recovery.open_jaws)

@@ -88,7 +88,7 @@ class Exhibition:
                 self.mover.arm.stop()
                 raise
             finally:
-                self.safeguard.end_hold(warn)
+                self.safeguard.end_hold(warn, self.do_jobs)
                 self.mover.close()
 
     def step(self) -> None:
@@ -173,9 +173,12 @@ class Exhibition:
 
     def ask_for_check(self) -> None:
         """Staff may have moved the pieces, or are about to."""
-        if not self.safeguard.needs_staff:
-            self.park()
+        may_park = not self.safeguard.needs_staff and not self.memory.intent
+        # First, so that no stop on the way to rest can lose it.
         self.memory.doubt("staff")
+        self.journal.write(self.memory, "check_asked")
+        if may_park:
+            self.mover.park()
 
     def _log_game(self, kind: str, **details: object) -> None:
         self.games += 1

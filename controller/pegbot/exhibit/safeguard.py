@@ -17,6 +17,7 @@ from pegbot.exhibit.recovery import Recovery
 from pegbot.rig.model import Rig
 from pegbot.rig.table import Elsewhere
 
+_POLL = 0.05
 _RECONNECT = 5.0
 _LAST_HOLD = 15.0
 """The most that an exhibition that is ending waits for somebody to support the arm."""
@@ -129,18 +130,22 @@ class Safeguard:
         ):
             self._recovery.relax("hold_ended")
 
-    def end_hold(self, warn: Callable[[str], None]) -> None:
+    def end_hold(self, warn: Callable[[str], None], serve_staff: Callable[[], None]) -> None:
         """Before pegbot ends, unless the device will see to it."""
-        mover = self._mover
+        mover, clock = self._mover, self._clock
         if not mover.powered or (mover.connection and mover.connection.limits_hold):
             return
+        self._ends_at = min(clock.now() + _LAST_HOLD, mover.moved_at + self._hold_seconds)
         try:
-            self._ends_at = self._clock.now() + _LAST_HOLD
-            if seconds := not mover.witness and self.limp_in:
+            if not mover.witness and (seconds := self._ends_at - clock.now()) > 0:
                 warn(f"The arm is not parked, and goes limp in {seconds:.0f} s. Support it.")
-                self._clock.sleep(seconds)
+                while mover.powered and clock.now() < self._ends_at:
+                    serve_staff()
+                    self.guarded(self.hold)
+                    clock.sleep(_POLL)
         finally:
-            mover.let_go()
+            if mover.powered:
+                mover.let_go()
 
     def _stop_from_panel(self, opening: Opening) -> None:
         if opening.input == "guard":
