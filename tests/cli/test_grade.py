@@ -174,7 +174,7 @@ def test_the_sheet_never_replaces_a_students_file(pegbot, tmp_path):
     assert (pegbot("grade hanoi", tmp_path, "--csv", work).status, work.read_text()) == (2, BEST)
     assert pegbot("grade hanoi", tmp_path, "--csv", tmp_path / "no/marks.csv").status == 2
     assert pegbot("grade hanoi", work).status == 2
-    assert pegbot("grade hanoi", tmp_path, "--csv", tmp_path / "marks.xlsx").status == 2
+    assert "marks.csv" in pegbot("grade hanoi", tmp_path, "--csv", tmp_path / "marks.xlsx").err
 
 
 def test_what_a_teacher_wrote_in_the_sheet_is_kept_however_often_it_is_rewritten(grade, tmp_path):

@@ -8,6 +8,7 @@ from pegbot.lab.hanoi_rules import HanoiRules
 from pegbot.lab.knight_rules import KnightRules
 from pegbot.lab.lines import Unreadable
 from pegbot.lab.reader import read_moves
+from pegbot.puzzles.hanoi import moves
 
 MOVES = [(1, 1, 3), (2, 1, 2), (1, 3, 2), (3, 1, 3), (1, 2, 1), (2, 2, 3), (1, 1, 3)]
 PAIRS = [move[1:] for move in MOVES]
@@ -49,7 +50,7 @@ FORMS = [
     "Prendre le disque en {a} et le poser en {b}", "[{a}, {b}]", "{d} disque de {a} vers {b}",
     "Coup {n} : {a} -> {b} [[3, 2], [1], []]", "{a} -> {b} {{'A': [3, 2], 'B': [], 'C': [1]}}",
     "{a} {b} : [3] [2] [1]", "{a} -> {b} | état : A=[3, 2] B=[] C=[1]", "D{d} {a}->{b}",
-    "n = {d} : {a} -> {b}",
+    "n = {d} : {a} -> {b}", "D{n}: {a} -> {b}",
 ]  # fmt: skip
 
 
@@ -223,6 +224,7 @@ def test_any_text_is_read_or_refused(text):
         ("Nombre de disques : ", " Terminé, la tour est déplacée"),
         ("How many disks?", " Done in 7 moves"),
         ("Solution : ", ""),
+        ("C:\\Users\\jo> ", " C:\\Users\\jo>"),
         ("Nombre de disques ", ""),
         ("Entrez n (entre 1 et 5) : ", ""),
     ],
@@ -252,7 +254,7 @@ def test_a_title_that_ends_like_a_move_is_named_as_one():
         ("a1 b3 c5 e4 d2 b1 a3 b5 d4 e2", "a knight's tour"),
         (
             '1 3\nTraceback (most recent call last):\n  File "h.py", line 3, in <module>',
-            "line 2: .*Python error",
+            "a Python error",
         ),
         ("<generator object hanoi at 0x7f3a2c1b9e40>", "Loop over it"),
         ("Déplacer le disque {n} de {a} vers {c}", "Put f before"),
@@ -271,3 +273,23 @@ def test_moves_that_are_right_for_another_game_say_so():
     twice = read(f"Version récursive :\n{best}\nVersion itérative :\n{best}")
     assert (twice.verdict, "a second solution" in twice.mistake) == ("illegal", True)
     assert "solve" not in read(f"{best}\n1 -> 3").mistake
+
+
+@pytest.mark.parametrize("label", ["{}:", "{} |", "Step {}/15:"])
+def test_the_label_of_a_position_is_no_move(label):
+    lines = (
+        f"{a} {b}\n{label.format(n)} [4, 3] [2] [1]"
+        for n, (_, a, b) in enumerate(moves(4, 1, 3), 1)
+    )
+    assert read("\n".join(lines)).verdict == "optimal"
+
+
+def test_a_title_with_n_is_neither_a_move_nor_forgotten():
+    assert read("Hanoi n=3, A -> C\nA -> B\nA -> C\nB -> C").verdict == "unfinished"
+    with pytest.raises(Unreadable, match="line 1"):
+        read("n = 3, from A to C\n" + spelt("{a} -> {b}", "ABC"))
+
+
+def test_a_prompt_is_not_blamed_for_a_later_line():
+    with pytest.raises(Unreadable, match="line 3"):
+        read("Nombre de disques entre 1 et 8 ?\n1 3\n1 ->\n3 2")

@@ -138,7 +138,7 @@ def _inputs(folder: Path, csv: Path | None) -> list[Path]:
     if csv and (csv.is_dir() or not os.access(csv.parent, os.W_OK)):
         raise BadInput(f"--csv {csv} cannot be written. Name a file in a folder that exists.")
     if csv and csv.suffix.lower() in (".xlsx", ".xls", ".ods"):
-        raise BadInput(f"--csv writes CSV, which a spreadsheet opens. Name it {csv.stem}.csv.")
+        say(f"{csv} will hold CSV, which a spreadsheet opens best as {csv.stem}.csv.")
     if csv and csv.exists():
         if csv.stat().st_size and any(map(csv.samefile, paths)):
             raise BadInput(f"--csv {csv} would replace a student's file. Choose another name.")

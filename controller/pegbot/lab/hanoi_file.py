@@ -46,8 +46,8 @@ _TITLE = re.compile(
 )
 _STATED = re.compile(
     r"\b(\d{1,2}) (?:dis[ck]s|disques|anneaux|rings)\b|\b(?:n|dis[ck]s|disques) ?[:=] ?(\d{1,2})\b"
-    r"(?! ?[:,] ?\w ?->)"
 )
+_DEPTH = re.compile(r"^n ?= ?\d+ ?[:,] *(?=\S)")
 _LIST = re.compile(r"\[[\d ,]*\]")
 _ADVICE = 'Write a move as "1 3" or "A -> C"; name other pegs with --pegs.'
 
@@ -67,12 +67,11 @@ class Listing(NamedTuple):
 
 
 def listing_of(lines: list[Line], names: frozenset[str]) -> Listing:
-    every = lines
+    every = _without_depths(lines)
     lines = [
-        line._replace(text=text)
-        for line in _without_listed_pegs(lines)
-        if not shows_position(text := without_position(line.text, names))
-        and not _OTHER_WORD.fullmatch(text)
+        line
+        for line in _without_positions(list(_without_listed_pegs(every)), names)
+        if not _OTHER_WORD.fullmatch(line.text)
     ]
     spelt, lines = _spelt(lines, names)
     shared = dict(_sharing_a_line(lines, list(spelt), names))
@@ -95,6 +94,23 @@ def listing_of(lines: list[Line], names: frozenset[str]) -> Listing:
     rows = [Row(line, move) for line, moves in spelt.items() for move in moves]
     doubtful = [line for line, move in shared.items() if line.text.endswith(move)]
     return Listing(rows, in_letters, int(stated[1] or stated[2]) if stated else None, doubtful)
+
+
+def _without_depths(lines: list[Line]) -> list[Line]:
+    """A recursion may print its n before each move. On one line alone, that is a title."""
+    if sum(bool(_DEPTH.match(line.text)) for line in lines) < 3:
+        return lines
+    return [line._replace(text=_DEPTH.sub("", line.text)) for line in lines]
+
+
+def _without_positions(lines: list[Line], names: frozenset[str]) -> list[Line]:
+    """A position's own label, such as "12:" or "1/3", can read as a move, so the file decides."""
+    bare = [line._replace(text=without_position(line.text, names)) for line in lines]
+    others = [new for old, new in zip(lines, bare, strict=True) if not shows_position(old.text)]
+    kept = [line for line in bare if not shows_position(line.text)]
+    doubtful = len(kept) - len(others)
+    are_moves = doubtful and doubtful > 2 * sum(bool(moves_in(line.text, names)) for line in others)
+    return kept if are_moves else others
 
 
 def _without_listed_pegs(lines: list[Line]) -> Iterator[Line]:

@@ -53,11 +53,11 @@ _SMALL_WORDS = re.compile(
 # How far the program has come: "Step 1 of 7", "[1/7]", "k = 0 :". "Disk 1/3" keeps its 1.
 _PROGRESS = re.compile(
     r"(?i)^\W*(step|move|coup|\S{1,2}tape|mouvement|d\S{1,2}placement)\W{0,3}(n°)? ?"
-    r"\d+ ?(/|sur|of) ?\d+\b(?! ?[,;] ?\d)|^\d+ (sur|of) \d+ ?:|^[kin] ?= ?\d+ ?[:,]"
+    r"\d+ ?(/|sur|of) ?\d+\b(?! ?[,;] ?\d)|^\d+ (sur|of) \d+ ?:|^[ki] ?= ?\d+ ?[:,]"
     r"|^(?P<kept>[^/]*?dis(?:[ck]|que) \d+) ?(/|of) ?\d+\b"
     r"|^(?P<before>[^/]*?)\b\d+ ?/ ?\d+\b(?!.*/)"
 )
-_DISC_NAME = re.compile(r"\b[Dd](?=\d\b)")
+_D_FOR_DISC_OR_MOVE = re.compile(r"^D(?=\d+\b)")
 _STACK, _LABEL = r"\[[\d ,]*\]", r"""['"]?\b\w['"]? ?[:=] ?"""
 _THREE_STACKS = re.compile(
     rf"[\[({{]? ?(({_LABEL}{_STACK}[ ,;|]*){{3}}|({_STACK}[ ,;|]*){{3}})[\])}}]?$"
@@ -129,7 +129,7 @@ def moves_in(text: str, names: frozenset[str]) -> list[Written]:
     """Empty unless all of the line is understood."""
     if is_denied(text):
         return []
-    text = _DISC_NAME.sub("disc ", _TAKE_AND_PUT.sub(r"\1 de \2 vers ", text))
+    text = _D_FOR_DISC_OR_MOVE.sub("", _TAKE_AND_PUT.sub(r"\1 de \2 vers ", text))
     # "1/3" and "Coup 1 sur 3" are moves themselves when the line has no other.
     for wording in dict.fromkeys((_without_progress(text), text)):
         for phrases in _ways_to_split(without_numbering(wording), names):

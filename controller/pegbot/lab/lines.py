@@ -12,7 +12,10 @@ from pegbot.rig.text import plain_text
 MOST_BYTES = 1_000_000
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
-_WINDOWS_PROMPT = re.compile(r"(\([\w.-]+\) )?(PS )?[A-Z]:\\[^>\n]{0,260}>.*")
+_WINDOWS_PROMPT = re.compile(
+    r"(?m)(\([\w.-]+\) )?(PS )?[A-Z]:\\[^>:\n]{0,260}(?<![-=])>"
+    r"( *(&|cd\b|py|\S+\.(py|exe)\b)[^>\n]*$)?"
+)
 _COMMENT = re.compile(r"^(#(?![\d;,\t]|[A-Z]+[/!?])|//).*| (#+ ?[^\d\s]|//).*")
 _SPREAD_OUT = re.compile(r"[\[({] *\n[^\[\](){}]{1,400}[\])}]")
 # The last two are an arrow that went through the wrong code page.

@@ -11,12 +11,12 @@ _WHOLE_FILES = {
     r"\APK": "it is an archive or an office document. Unzip it, or save the moves as .txt or .csv.",
     r'\A\s*\{\s*"(cells|nbformat|metadata)"': "it is a notebook. Hand in a .py, or what it prints.",
     r"(?i)<(html|body|p|br|div)\b[^>]*>": "it is a web page. Save its text as .txt.",
+    r"(?m)^Traceback \(most recent": "it has a Python error. Mend the program, and run it again.",
     r"(?m)^(def \w+\(.*\):|import \w+|print\(.*\))$": (
         "it is Python source. Name it .py, or hand in what it prints."
     ),
 }
 _LINES = {
-    r"^Traceback \(most recent": "begins a Python error. Mend the program, and run it again.",
     r"<(generator|\w+) object": "is a Python object. Loop over it, and print each item.",
     r"(?<!\{)\{[a-z_]\w*\}": 'has a name in braces. Put f before the string: print(f"...").',
     r"(?i)\b(entre \w et|between \w and) \w\W*$": "does not say which way the piece goes.",
@@ -32,8 +32,6 @@ def explained(error: Unreadable, data: bytes, *, is_hanoi: bool) -> Unreadable:
             return Unreadable(why, error.line)
     if is_hanoi and _TOUR.search(text):
         return Unreadable("it looks like a knight's tour. Choose knight, not hanoi.", error.line)
-    for pattern, why in _LINES.items() if error.line else ():
-        for number, line in enumerate(text.split("\n"), 1):
-            if re.search(pattern, line[:300]):
-                return Line(number, line).refused(why)
-    return error
+    line = Line(error.line, dict(enumerate(text.split("\n"), 1)).get(error.line, "")[:300])
+    reasons = (why for pattern, why in _LINES.items() if re.search(pattern, line.text))
+    return next(map(line.refused, reasons), error)
