@@ -25,6 +25,7 @@ from pegbot.sim.device import SimulatedDevice
 from pegbot.sim.world import World
 from pegbot.views.terminal import TerminalView
 from tests.conformance.benches import BENCHES
+from tests.devices.drift import drift_on_a_pca9685, drift_on_the_firmware
 
 _PACED = ("pca9685", "feetech")
 
@@ -49,6 +50,9 @@ def figures() -> Iterator[Figure]:
             yield lateness_figure(f"{name} with the terminal view on", clock.lateness)
         worst = max(_stop_seconds(kind, rig, 0.5 + 0.113 * n) for n in range(5))
         yield f"{name}: stop() to the wire", f"{worst * 1000:.1f} ms", "under 50 ms", worst < 0.05
+    for name, drift in (("pca9685", drift_on_a_pca9685), ("firmware", drift_on_the_firmware)):
+        off = drift(laps=100)
+        yield f"{name}: discs off centre after 2,100 moves", f"{off:.2f} mm", "under 1 mm", off < 1
 
 
 def _hanoi(rig: Rig) -> Game:

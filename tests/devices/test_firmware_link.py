@@ -17,12 +17,12 @@ from tests.firmware.bench_arm import (
     engaged,
     fault,
     holds_still,
-    ignore,
     measured,
     motion,
     pulses_of,
     sweep,
 )
+from tests.support import ignore
 
 
 def test_the_handshake_outlasts_three_deaf_seconds_and_junk():

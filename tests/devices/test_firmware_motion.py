@@ -15,12 +15,12 @@ from tests.firmware.bench_arm import (
     engaged,
     fault,
     holds_still,
-    ignore,
     measured,
     motion,
     pulses_of,
     sweep,
 )
+from tests.support import ignore
 
 
 def with_servos(**changes):

@@ -19,13 +19,13 @@ from tests.firmware.bench_arm import (
     engaged,
     fault,
     holds_still,
-    ignore,
     measured,
     motion,
     pulses_of,
     stop_delay,
     sweep,
 )
+from tests.support import ignore
 
 SHORT_HOLD = RIG.model_copy(update={"hold_seconds": 1})
 

@@ -1,6 +1,5 @@
 """An arm on the emulated Uno, reached through the driver or with bare commands."""
 
-import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
@@ -51,10 +50,6 @@ def holds_still(uno: Uno, since: float) -> bool:
     uno.wait(0.2)
     widths = measured(uno, since + 0.006)
     return len(widths) >= 5 and np.ptp(widths, axis=0).max() < 1
-
-
-def ignore(reading: object) -> None:
-    """A `report` that does nothing."""
 
 
 def at_row(row: int, action: Callable[[], object]) -> Callable[[object], None]:
@@ -122,27 +117,3 @@ def stop_delay(uno: Uno, since: float) -> float:
                 return when - since
         uno.wait(0.005)
     raise AssertionError(f"No stop in {time.perf_counter() - since:.1f} s")
-
-
-def stop_in_a_blocked_read(uno: Uno, device: FirmwareDevice) -> float:
-    """Stop `follow` from a second thread while it waits for a reply. Returns the stop's delay."""
-    here, asked = device.read(), []
-    waiting = Trajectory(here.joints[None], np.array([here.grip])).held_for(5)
-    stopper = threading.Timer(0.08, lambda: (asked.append(time.perf_counter()), device.stop()))
-    with fault("stopped"):
-        device.follow(
-            waiting, at_row(1, lambda: (uno.cable.delay_replies(0.3, 1), stopper.start()))
-        )
-    stopper.join()
-    device.clear()
-    return stop_delay(uno, asked[0])
-
-
-def time_to_notice(uno: Uno, code: str, mishap: Callable[[], object]) -> float:
-    """From a mishap in mid-motion to `follow` raising that fault."""
-    happened = []
-    report = at_row(5, lambda: (mishap(), happened.append(time.perf_counter())))
-    with engaged(uno) as device:
-        with fault(code, "USB cable"):
-            device.follow(sweep(120), report)
-        return time.perf_counter() - happened[0]
