@@ -34,9 +34,7 @@ def read_json(path: Path) -> Any:
     except OSError as error:
         raise ValueError(f"it cannot be read ({error.strerror})") from None
     except json.JSONDecodeError as error:
-        raise ValueError(
-            f"it is damaged at line {error.lineno} ({error.msg})"
-        ) from None
+        raise ValueError(f"it is damaged at line {error.lineno} ({error.msg})") from None
     except (UnicodeError, RecursionError):
         raise ValueError("it is not JSON text") from None
 
