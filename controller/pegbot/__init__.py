@@ -6,7 +6,6 @@ The names in `__all__` are the public API: see docs/python.md. The modules below
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "0.1.0"
 __all__ = [
     "Arm",
     "BadInput",

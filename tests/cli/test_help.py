@@ -1,13 +1,13 @@
 import os
 import re
 import subprocess
-from importlib.metadata import version
+import tomllib
 
 import pytest
 import typer
 
 from pegbot.cli.main import app
-from tests.support import PEGBOT
+from tests.support import PEGBOT, ROOT
 
 
 def commands(command, words=()):
@@ -54,8 +54,9 @@ def test_a_flag_is_not_shown_as_taking_a_value(pegbot):
     assert re.search(r"--live +Move the real arm", pegbot("run hanoi --help").out)
 
 
-def test_the_version_is_the_installed_one(pegbot):
-    assert pegbot("--version").out == f"pegbot {version('pegbot')}\n"
+def test_the_version_is_the_projects(pegbot):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    assert pegbot("--version").out == f"pegbot {project['version']}\n"
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,6 @@ from typing import Annotated
 
 import typer
 
-import pegbot
 from pegbot.cli import (
     calibrate,
     check,
@@ -38,7 +37,9 @@ app = typer.Typer(
 
 def _print_version(asked: bool) -> None:
     if asked:
-        print(f"pegbot {pegbot.__version__}")
+        from importlib.metadata import version
+
+        print(f"pegbot {version('pegbot')}")
         raise typer.Exit
 
 
