@@ -88,6 +88,7 @@ def test_each_way_to_write_a_move(pegs):
         "sep=;\nN°;Disque;Départ;Arrivée;Remarque\n" + spelt("{n};{d};{a},0;{b},0;ok") + "\n;;;;",
         "Move  From peg  To peg\n" + spelt("{n}     {a}         {b}"),
         spelt("T{a} -> T{b}"),
+        "\n".join(f"{a:.18e} {b:.18e}" for a, b in PAIRS),
         "c A b c a B c",
         "H3 = cAbcaBc\nG3 = C A B C A B C\nS3 = 1 0 1 1 1 0 1",
         "c\nA\nb\nc\na\nB\nc",

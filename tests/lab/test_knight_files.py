@@ -109,6 +109,11 @@ def test_a_grid_with_squares_left_over_is_unfinished(first, blank, length):
     assert (list(attempt.play.route), attempt.verdict) == (TOUR[:length], "unfinished")
 
 
+def test_a_grid_saved_by_numpy():
+    text = "\n".join(" ".join(f"{number:.18e}" for number in row) for row in grid())
+    assert list(read(text).play.route) == TOUR
+
+
 def test_a_bare_list_that_ends_on_a1_may_be_a_stack():
     text = str(TOUR[::-1])
     with pytest.raises(Unreadable, match=f"--start {NAMES[-1]}.*stack.*--start a1"):

@@ -22,6 +22,7 @@ _SPREAD_OUT = re.compile(r"[\[({] *\n[^\[\](){}]{1,400}[\])}]")
 _ARROW = re.compile("(?<![-=])[-=\u2014]+ ?>+|>>|[\u2192\u21d2\u2794\u279c\u27a1\u27f6]|â†'|ÔåÆ")
 _BACK_ARROW = re.compile("<[-=]+(?![-=>])|\u2190")
 _WHOLE_FLOAT = re.compile(r"(?<![\d.])(\d+)\.0+(?![\d.])|(?<=\d)\.(?= *[\])])")
+_EXPONENT = re.compile(r"(?<![\w.])\d\.\d{1,20}[eE]\+0[0-3]\b")  # as numpy.savetxt writes
 _WRAPPED = re.compile(r"""np\.\w+\((-?\d+)\)|(['"])(-?\d+)\2""")
 _STAMPS = r"\d{1,4}(?P<dash>[-/.])\d\d(?P=dash)\d{2,4}T?|\d\d?:\d\d:\d\d([.,]\d+)?"
 _STAMPS += r"|\d+\.\d+(e-?\d+)?( ?m?s\b)?"
@@ -83,6 +84,7 @@ def lines_of(data: bytes) -> list[Line]:
     # Indented JSON has a value a line. The line ends go after the bracket, to keep the numbering.
     text = _SPREAD_OUT.sub(lambda m: m[0].replace("\n", " ") + "\n" * m[0].count("\n"), text)
     text = _ARROW.sub("->", _BACK_ARROW.sub("<-", unicodedata.normalize("NFKC", text)))
+    text = _EXPONENT.sub(lambda number: str(float(number[0])), text)
     text = _WHOLE_FLOAT.sub(r"\1", _WRAPPED.sub(r"\1\3", text))
     stripped = (_COMMENT.sub("", line.strip(" ")).rstrip() for line in text.split("\n"))
     return [Line(number, line) for number, line in enumerate(stripped, 1) if line]
