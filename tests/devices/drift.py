@@ -51,6 +51,7 @@ def drift_on_a_pca9685(laps):
     rig = load_rig("eezybot-pi")
     with Pca9685Bench(rig, Table.for_hanoi(rig, TOWER)) as bench:
         bench.device.connect()
+        bench.device.clear()  # an earlier arm may have been left away from rest
         return drift_after(laps, rig, bench.device, bench.world)
 
 
