@@ -1,6 +1,7 @@
 import io
 import itertools
 import json
+import signal
 import sys
 from typing import NamedTuple
 
@@ -18,6 +19,11 @@ class Result(NamedTuple):
     @property
     def json(self):
         return json.loads(self.out)
+
+
+def pytest_configure():
+    # A shell's background job ignores Ctrl-C, and so would the processes that tests interrupt.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)
