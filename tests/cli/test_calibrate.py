@@ -88,7 +88,7 @@ def test_a_stored_version_1_file_is_used_and_each_command_says_so(pegbot, stored
 @pytest.mark.parametrize(
     ("old", "new", "says"),
     [
-        ('"format": 1', '"format": 2', "newer pegbot"),
+        ('"format": 1', '"format": 3', "newer pegbot"),
         ('"format": 1,', "", "damaged"),
         ('"rise"', "", "damaged at line"),
         ('"x": 249.5', '"x": NaN', "table.pegs.0.x"),

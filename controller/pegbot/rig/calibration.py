@@ -8,7 +8,8 @@ from pegbot.rig.feetech import Sweep
 from pegbot.rig.fields import Angle, Direction, Distance, Offset, Section
 from pegbot.rig.model import Rig
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 is the same without `kit` and `arm`."""
 Geometry = dict[str, float | str]
 
 # Named one by one, so that a key added to rig files later does not outdate every calibration.
@@ -43,6 +44,24 @@ class Zeros(Section):
 
 
 NO_ZEROS = Zeros(servos={}, feetech={})
+
+
+class ArmFit(Section):
+    """How the arm differs from its rig file."""
+
+    offsets: dict[str, Angle]
+    """Degrees to add to each of these joints' `offset`."""
+
+    def applied_to(self, rig: Rig) -> Rig:
+        data = rig.model_dump()
+        for name, degrees in self.offsets.items():
+            if name not in rig.arm.joints:
+                raise ValueError(f"it corrects the joint {name}, which the rig does not have")
+            data["arm"]["joints"][name]["offset"] += degrees
+        return Rig.model_validate(data)
+
+
+AS_FILED = ArmFit(offsets={})
 
 
 class Spot(Section):
@@ -96,10 +115,13 @@ class Progress(Section):
 
 class Calibration(Progress):
     simulated: bool
+    kit: int | None = None
+    """The number of the simulated kit that it was made on."""
+    arm: ArmFit = AS_FILED
     table: Layout
 
     def applied_to(self, rig: Rig) -> Rig:
-        return self.table.applied_to(self.zeros.applied_to(rig))
+        return self.table.applied_to(self.arm.applied_to(self.zeros.applied_to(rig)))
 
 
 def geometry_of(rig: Rig) -> Geometry:

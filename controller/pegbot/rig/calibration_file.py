@@ -42,23 +42,36 @@ class CalibrationFiles:
             path = Path(name).expanduser()
             label = f"{path.stem}-{hashlib.sha256(os.fsencode(path.resolve())).hexdigest()[:12]}"
             self.real = path.with_suffix(".calibration.json")
+        self._label = label
         self.simulated = state_folder() / f"{label}.simulated.json"
         self._unfinished = state_folder() / f"{label}.unfinished.json"
 
-    def load(self, *, for_a_world: bool = False) -> Calibrated:
-        """Only a dry run against a second rig ever gets the simulated calibration."""
-        simulated = for_a_world and os.path.lexists(self.simulated)
-        path = self.simulated if simulated else self.real
+    def of_kit(self, number: int) -> Path:
+        return state_folder() / f"{self._label}.kit-{number}.json"
+
+    def load(self, *, for_a_world: bool = False, kit: int | None = None) -> Calibrated:
+        """The rig with the calibration that this kind of run may use, if there is one.
+
+        A kit gets only its own. A dry run against a second rig gets the simulated one, or failing
+        that the real one. Every other run gets only the real one.
+        """
+        if kit is not None:
+            path, how = self.of_kit(kit), f"--kit {kit}"
+        elif for_a_world and os.path.lexists(self.simulated):
+            path, how = self.simulated, "--world RIG"
+        else:
+            path, how = self.real, "--live"
         if not os.path.lexists(path):
             return Calibrated(self.rig)
+        simulated = path != self.real
         try:
-            return Calibrated(self._apply(_read(path, Calibration), simulated), path, simulated)
+            rig = self._apply(_read(path, Calibration), simulated, kit)
         except ValueError as error:
-            how = "--world RIG" if simulated else "--live"
             raise BadInput(
                 f"{path} cannot be used: {_reason(error)}. Run `pegbot calibrate --rig "
                 f"{self._name} {how}`, or delete the file to use the rig file alone."
             ) from None
+        return Calibrated(rig, path, simulated)
 
     def earlier_zeros(self) -> Zeros:
         """From the last calibration, finished or not, if they still suit the rig's joints."""
@@ -80,13 +93,20 @@ class CalibrationFiles:
         _write(self._unfinished, progress)
 
     def save(self, calibration: Calibration) -> None:
-        _write(self.simulated if calibration.simulated else self.real, calibration)
-        if not calibration.simulated:
+        if calibration.kit is not None:
+            _write(self.of_kit(calibration.kit), calibration)
+        elif calibration.simulated:
+            _write(self.simulated, calibration)
+        else:
+            _write(self.real, calibration)
             self._unfinished.unlink(missing_ok=True)
 
-    def _apply(self, calibration: Calibration, simulated: bool) -> Rig:
+    def _apply(self, calibration: Calibration, simulated: bool, kit: int | None) -> Rig:
         if calibration.simulated and not simulated:
             raise ValueError("it was made on the simulator")
+        if calibration.kit != kit:
+            made_on = "a kit" if calibration.kit is None else f"kit {calibration.kit}"
+            raise ValueError(f"it was {'not ' if calibration.kit is None else ''}made on {made_on}")
         for key, pair in calibration.changes(self.rig).items():
             then, now = ("not set" if value is None else value for value in pair)
             raise ValueError(f"{key} was {then} when it was made, and is now {now}")
@@ -102,8 +122,8 @@ def _read(path: Path, kind: type[_Stored]) -> _Stored:
     version = data.get("format") if isinstance(data, dict) else None
     if type(version) in (int, float) and version and version > FORMAT:
         raise ValueError(f"it has format {version}, so it needs a newer pegbot than this one")
-    if version != FORMAT:
-        raise ValueError(f'it is damaged, and does not say "format": {FORMAT}')
+    if version not in range(1, FORMAT + 1):
+        raise ValueError(f'it is damaged, and does not give a "format" from 1 to {FORMAT}')
     return kind.model_validate(data)
 
 
