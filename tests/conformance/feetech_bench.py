@@ -8,9 +8,11 @@ from unittest import mock
 
 from pegbot.core.clock import RealClock, SimulatedClock
 from pegbot.devices.feetech import FeetechDevice
+from pegbot.sim.kit.bus import SYNC_WRITE, split_packets
+from pegbot.sim.kit.servo import REGISTERS
 from pegbot.sim.world import World
 from tests.conformance.bench import Bench
-from tests.emulators.servo_bus import REGISTERS, SYNC_WRITE, ServoBus, split_packets
+from tests.emulators.servo_bus import LoggingBus
 from tests.emulators.servo_bus_arm import LaggingArm, lerobot_calibration, so101_servos
 from tests.emulators.servo_bus_lines import BusCable, DirectLine
 
@@ -32,7 +34,7 @@ class FeetechBench(Bench):
         self.calibration_file.write_text(json.dumps(lerobot_calibration(), indent=4))
         self.servos = dict(zip(lerobot_calibration(), so101_servos(), strict=True))
         self.mechanics = self.make_mechanics()
-        self.bus = ServoBus(list(self.servos.values()), self.mechanics, self.clock)
+        self.bus = LoggingBus(list(self.servos.values()), self.mechanics, self.clock)
         if isinstance(self.clock, RealClock):
             self.cable = BusCable(self.bus)
             self.port = self.cable.port

@@ -21,8 +21,9 @@ from pegbot.play.runner import Runner
 from pegbot.puzzles.positions import HanoiTask
 from pegbot.rig.load import load_rig
 from pegbot.rig.table import OnPeg, Table
+from pegbot.sim.kit.bus import SYNC_WRITE, split_packets
+from pegbot.sim.kit.servo import FIRST_IN_RAM, REGISTERS
 from tests.conformance.feetech_bench import FeetechBench
-from tests.emulators.servo_bus import FIRST_IN_RAM, REGISTERS, SYNC_WRITE, split_packets
 from tests.exhibit.page_support import eventually
 from tests.support import fault_of
 

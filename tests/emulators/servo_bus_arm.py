@@ -6,9 +6,9 @@ import numpy as np
 
 from pegbot.core.errors import Fault
 from pegbot.motion.trajectory import TICK
-from tests.emulators.servo_bus import COUNTS, Shaft, VirtualServo
+from pegbot.sim.kit.servo import COUNTS, Shaft, VirtualServo
 
-CLOSED_ANGLE, CLOSED_WIDTH, WIDTH_PER_DEGREE = -10.0, 2.0, 1.35
+CLOSED_ANGLE, CLOSED_WIDTH, WIDTH_PER_DEGREE = -11.25, 0.0, 1.35
 
 # Made up, but as uneven as real ones. name: homing offset, range
 _CALIBRATED = {
@@ -95,7 +95,7 @@ class LaggingArm:
         return list(map(Shaft, self.angles.tolist(), self._speeds.tolist(), self._loads.tolist()))
 
     def run(self, seconds, drives):
-        goals, torques, speeds = np.array(drives).T
+        goals, torques, speeds, _, _ = np.array(drives).T
         free = torques > 0
         free[list(self.blocked)] = False
         steps = math.ceil(seconds / TICK - 1e-6) or 1

@@ -30,6 +30,8 @@ class FeetechSettings(Section):
     cool_temperature: Celsius = 50
     hot_temperature: Celsius = 60
     critical_temperature: Celsius = 68
+    # Real arms shake above the factory's 32.
+    p_gain: Annotated[int, Field(ge=8, le=32)] = 32
     lag: Annotated[float, Field(ge=0, le=1)] = 0.15
     following_error: Tolerance = 8
     arrival_error: Tolerance = 4
@@ -37,7 +39,7 @@ class FeetechSettings(Section):
     relax_seconds: Annotated[float, Field(ge=0.1, le=10)] = 1.5
     # LeRobot sets the gripper's overload protection to trip at 25 %.
     grip_torque_percent: Annotated[int, Field(ge=5, le=50)] = 24
-    closed_width: Annotated[float, Field(ge=0, le=50)] = 2
+    closed_width: Annotated[float, Field(ge=0, le=50)] = 0
     width_per_degree: Annotated[float, Field(ge=0.1, le=10)] = 1.35
 
     @model_validator(mode="after")

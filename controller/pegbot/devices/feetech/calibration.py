@@ -38,30 +38,33 @@ class Calibration(NamedTuple):
     """The servos do not keep its offsets and ranges, and must be given them."""
 
     @classmethod
-    def find(cls, rig: Rig, settings: Snapshots) -> "Calibration":
-        """The best there is for the servos in `settings`. It may still have `problems`."""
+    def find(cls, rig: Rig, settings: Snapshots, *, files: bool = True) -> "Calibration":
+        """The best there is for the servos in `settings`. It may still have `problems`.
+
+        Without `files`, only the rig and the servos themselves are consulted.
+        """
         if zeros := rig.device.feetech.zeros:
             if absent := [servo for servo in settings if servo.name not in zeros]:
                 raise faults.no_zero(absent[0])
             motors = {servo: Motor(servo.id, **dict(zeros[servo.name])) for servo in settings}
             return cls("`pegbot calibrate`", motors, lent=True)
         inside = {servo: as_stored(servo, settings) for servo in settings}
-        files, unreadable = dict[Path, Motors](), list[Fault]()
-        for path in lerobot.find(rig.device.feetech.calibration):
+        read, unreadable = dict[Path, Motors](), list[Fault]()
+        for path in lerobot.find(rig.device.feetech.calibration) if files else ():
             try:
-                files[path] = lerobot.read(path, servos_of(rig))
+                read[path] = lerobot.read(path, servos_of(rig))
             except Fault as fault:
                 unreadable.append(fault)
-        matching = [path for path, motors in files.items() if not _moved(motors, settings)]
-        exact = [p for p in matching if all(files[p][s][2:] == inside[s][2:] for s in settings)]
+        matching = [path for path, motors in read.items() if not _moved(motors, settings)]
+        exact = [p for p in matching if all(read[p][s][2:] == inside[s][2:] for s in settings)]
         if unreadable and not matching:
             raise unreadable[0]
-        if best := exact or matching or list(files):
-            if any(files[path] != files[best[0]] for path in best):
-                raise _undecided({path: files[path] for path in best}, settings)
-            return cls(str(best[0]), files[best[0]])
+        if best := exact or matching or list(read):
+            if any(read[path] != read[best[0]] for path in best):
+                raise _undecided({path: read[path] for path in best}, settings)
+            return cls(str(best[0]), read[best[0]])
         if all(motor[3:] == _WHOLE_TURN for motor in inside.values()):
-            raise faults.not_calibrated(lerobot.folder())
+            raise faults.not_calibrated(lerobot.folder() if files else None)
         return cls("the servos' own position limits", inside)
 
     def problems(self, rig: Rig, settings: Snapshots) -> Iterator[Fault]:

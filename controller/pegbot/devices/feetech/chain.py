@@ -26,8 +26,9 @@ class ServoChain:
     _high: Array
     """Encoder counts with no offset, which run on past the wrap instead of jumping."""
 
-    def __init__(self, rig: Rig, bus: Bus, clock: Clock) -> None:
+    def __init__(self, rig: Rig, bus: Bus, clock: Clock, *, files: bool) -> None:
         self._rig, self._bus, self._clock, self._servos = rig, bus, clock, servos_of(rig)
+        self._files = files
         self._answered: Snapshots = {}
 
     def silent(self) -> list[str]:
@@ -59,7 +60,7 @@ class ServoChain:
     def has_zeros(self) -> bool:
         settings = self._read(reg.SETTINGS)
         try:
-            found = Calibration.find(self._rig, settings)
+            found = Calibration.find(self._rig, settings, files=self._files)
         except Fault as fault:
             # Those two are a slip in the rig file, which a sweep would only hide.
             if fault.code in ("calibration_not_found", "calibration_ambiguous"):

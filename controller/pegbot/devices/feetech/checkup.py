@@ -15,7 +15,7 @@ from pegbot.devices.feetech.scale import COUNTS_PER_DEGREE
 from pegbot.rig.model import Rig
 
 
-def checkup(rig: Rig, bus: Bus) -> Iterator[Finding]:
+def checkup(rig: Rig, bus: Bus, *, files: bool) -> Iterator[Finding]:
     servos = servos_of(rig)
     yield Finding("ok", f"Opened {bus.name}.")
     settings = bus.read(reg.SETTINGS, servos)
@@ -25,7 +25,7 @@ def checkup(rig: Rig, bus: Bus) -> Iterator[Finding]:
     for servo, state in states.items():
         yield from _servo(rig, servo, settings[servo], state)
     if states:
-        yield from _calibration(rig, {servo: settings[servo] for servo in states}, states)
+        yield from _calibration(rig, {servo: settings[servo] for servo in states}, states, files)
 
 
 def _servo(rig: Rig, servo: Servo, settings: Snapshot, state: Snapshot) -> Iterator[Finding]:
@@ -44,9 +44,11 @@ def _servo(rig: Rig, servo: Servo, settings: Snapshot, state: Snapshot) -> Itera
         yield Finding("ok", f"{servo}: {state.value(reg.VOLTAGE) / 10} V, {celsius} °C, {torque}.")
 
 
-def _calibration(rig: Rig, settings: Snapshots, states: Snapshots) -> Iterator[Finding]:
+def _calibration(
+    rig: Rig, settings: Snapshots, states: Snapshots, files: bool
+) -> Iterator[Finding]:
     try:
-        calibration = Calibration.find(rig, settings)
+        calibration = Calibration.find(rig, settings, files=files)
     except Fault as fault:
         yield Finding("problem", str(fault))
         return

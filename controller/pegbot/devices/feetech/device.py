@@ -19,6 +19,7 @@ from pegbot.devices.feetech.offsets import lend_offsets
 from pegbot.devices.feetech.registers import Register, Servo, Snapshots
 from pegbot.devices.feetech.scale import COUNTS_PER_DEGREE, Scale
 from pegbot.devices.feetech.tracking import Sample, Tracking
+from pegbot.devices.feetech.tuning import tune
 from pegbot.devices.line import OpenPort
 from pegbot.devices.paced import paced_rows
 from pegbot.devices.ports import Port
@@ -40,12 +41,21 @@ class FeetechDevice:
     _sample: Sample
 
     def __init__(
-        self, rig: Rig, clock: Clock, port: str | None = None, *, line: OpenPort | None = None
+        self,
+        rig: Rig,
+        clock: Clock,
+        port: str | None = None,
+        *,
+        line: OpenPort | None = None,
+        lerobot: bool = True,
     ) -> None:
-        """A `line` is already open and takes the port's place. Its owner closes it."""
+        """A `line` is already open and takes the port's place. Its owner closes it.
+
+        Without `lerobot`, none of LeRobot's files on this computer is looked at.
+        """
         self._rig, self._limits, self._clock = rig, rig.device.feetech, clock
         self._servos = servos_of(rig)
-        self._line = line
+        self._line, self._lerobot = line, lerobot
         self._port = Port(
             port or rig.device.port,
             usb_ids=USB_IDS,
@@ -76,7 +86,7 @@ class FeetechDevice:
     def examine(self) -> Iterator[Finding]:
         try:
             self._open()
-            yield from checkup(self._rig, self._bus)
+            yield from checkup(self._rig, self._bus, files=self._lerobot)
         except Fault as fault:
             yield Finding("problem", str(fault))
         finally:
@@ -86,7 +96,7 @@ class FeetechDevice:
     def chain(self) -> Iterator[ServoChain]:
         self._open()
         try:
-            yield ServoChain(self._rig, self._bus, self._clock)
+            yield ServoChain(self._rig, self._bus, self._clock, files=self._lerobot)
         finally:
             self.close()
 
@@ -112,6 +122,7 @@ class FeetechDevice:
         states = self._measure()
         _raise_first(self._health.ailments.values())
         _raise_first(travel.misplaced(self._servos, self._scale, self._sample.positions))
+        tune(self._bus, self._settings, self._limits.p_gain)
         # Enabling torque makes a servo chase its old goal, so aim it where it already is.
         goals = self._sample.positions.copy()
         if health.is_powered(states[self._servos[-1]]):
@@ -276,7 +287,7 @@ class FeetechDevice:
         settings = self._read_all(reg.SETTINGS)
         for servo, snapshot in settings.items():
             _raise_first(health.setup_problems(servo, snapshot))
-        calibration = Calibration.find(self._rig, settings)
+        calibration = Calibration.find(self._rig, settings, files=self._lerobot)
         _raise_first(calibration.problems(self._rig, settings))
         self._lent = calibration.motors if calibration.lent else {}
         lend_offsets(self._bus, self._lent, settings)

@@ -202,11 +202,9 @@ def offset_changed(
     return _about(servo, "offset_changed", rest, found=found, expected=expected)
 
 
-def not_calibrated(folder: Path) -> Fault:
-    return Fault(
-        "not_calibrated",
-        f"There is no calibration in {folder}, and none in the servos. Run {_CALIBRATE}.",
-    )
+def not_calibrated(folder: Path | None) -> Fault:
+    where = f"in {folder}, and none in the servos" if folder else "in the servos"
+    return Fault("not_calibrated", f"There is no calibration {where}. Run {_CALIBRATE}.")
 
 
 def calibration_not_found(named: str, folder: Path, files: Sequence[Path]) -> Fault:

@@ -1,4 +1,4 @@
-"""The STS3215's registers. Those below address 40 are EEPROM, if LOCK is 0 as they are set."""
+"""The STS3215's registers. Those outside STATE outlast the power if LOCK is 0 as they are set."""
 
 from typing import NamedTuple
 
@@ -26,6 +26,8 @@ MAX_POSITION = Register(11, 2)
 MAX_VOLTAGE = Register(14, 1)
 MIN_VOLTAGE = Register(15, 1)
 MAX_TORQUE = Register(16, 2)
+PHASE = Register(18, 1)
+P_GAIN = Register(21, 1)
 HOMING_OFFSET = Register(31, 2, sign=1 << 11)
 MODE = Register(33, 1)
 TORQUE_ENABLE = Register(40, 1)
@@ -39,10 +41,12 @@ POSITION = Register(56, 2, sign=1 << 15)
 LOAD = Register(60, 2, sign=1 << 10)
 VOLTAGE = Register(62, 1)
 TEMPERATURE = Register(63, 1)
+MAX_ACCELERATION = Register(85, 1)
 
 # What one read fetches. The bus tells replies apart by length, so these differ by 16 or more.
 SETTINGS = range(0, 40)
 STATE = range(40, 64)
+FACTORY = range(85, 86)
 
 
 class Snapshot(NamedTuple):

@@ -1,0 +1,1 @@
+"""Simulated SO-101 kits, which sit behind the real Feetech driver."""
