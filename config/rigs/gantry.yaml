@@ -13,6 +13,7 @@ device:
 # -2 on each axis, and resting there keeps the next homing short.
 # These sizes describe no particular machine: measure yours.
 arm:
+  accuracy: 1             # mostly that of the touches in a calibration
   hand:
     length: 120
     pitch: -90

@@ -26,6 +26,7 @@ arm:
   forearm: 135.0002
   links: {width: 68, height: 50}
   min_reach: 86
+  accuracy: 3
   hand:
     length: 159.2274
     left: -0.1778
@@ -46,19 +47,19 @@ arm:
   joints:
     shoulder_pan:
       {role: base, direction: -1, min: -110, max: 110, rest: 0,
-       speed: 143, acceleration: 573, play: 1}
+       speed: 143, acceleration: 573}
     shoulder_lift:
       {role: shoulder, direction: -1, offset: 76.0321, min: -100, max: 100, rest: -97,
-       speed: 143, acceleration: 573, play: 1}
+       speed: 143, acceleration: 573}
     elbow_flex:
-      {role: elbow, direction: -1, offset: -73.8246, min: -96.8, max: 96.8, rest: 94,
-       speed: 143, acceleration: 573, play: 1}
+      {role: elbow, direction: -1, offset: -73.8246, min: -96.8, max: 96.8, rest: 88,
+       speed: 143, acceleration: 573}
     wrist_flex:
       {role: wrist, direction: -1, offset: -2.2075, min: -94.99, max: 94.99, rest: 15,
-       speed: 143, acceleration: 573, play: 1}
+       speed: 143, acceleration: 573}
     wrist_roll:
       {role: roll, offset: -2.7891, min: -157.2, max: 162.7, rest: 2.7891,
-       speed: 143, acceleration: 573, play: 1}
+       speed: 143, acceleration: 573}
 
 hanoi:
   pegs:                   # 180 mm out and 70 mm apart, on a printed base

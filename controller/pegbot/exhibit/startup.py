@@ -11,7 +11,8 @@ from pegbot.exhibit.pin import has_pin
 from pegbot.exhibit.shows import board_of, tour_starts
 from pegbot.motion.survey import survey
 from pegbot.rig.model import Rig
-from pegbot.setup.trial import table_identity, was_tried
+from pegbot.setup.identity import former_identities, table_identity
+from pegbot.setup.trial import was_tried
 
 
 def journal_path(folder: Path, *, live: bool) -> Path:
@@ -56,6 +57,8 @@ def recollect(rig: Rig, journal: Journal, *, live: bool) -> Memory:
     """Call this before making a live device, which counts as a use of the table."""
     memory = journal.memory or Memory(doubts=["first_start"] if live else [])
     identity = table_identity(rig)
+    if memory.rig in former_identities(rig):
+        memory.rig = identity
     if memory.rig and memory.rig != identity and live:
         memory.doubt("rig_changed")
     if memory.rig != identity:

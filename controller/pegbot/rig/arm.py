@@ -25,6 +25,7 @@ class Joint(Section):
     speed: Rate
     acceleration: Rate
     play: Annotated[float, Field(ge=0, le=5)] = 0
+    """Has no effect. Released rig files may have it, and their stored trials are named by it."""
 
     @model_validator(mode="after")
     def _rests_within_its_travel(self) -> Self:
@@ -130,6 +131,8 @@ class Arm(Section):
     forearm: Size | None = None
     links: Links | None = None
     min_reach: Distance = 0
+    accuracy: Annotated[float, Field(ge=0, le=50)] = 3
+    """How far off the jaws may be after calibration. Only `check` uses it, to warn."""
     hand: Hand
     jaws: Jaws
     joints: dict[str, Joint]

@@ -1,7 +1,7 @@
 """The slow, attended trial that shows whether a table is where its rig file says."""
 
-import hashlib
 from collections.abc import Callable
+from contextlib import suppress
 
 from pegbot.arm.arm import Arm
 from pegbot.core.errors import Fault
@@ -9,12 +9,22 @@ from pegbot.core.state import recall, remember
 from pegbot.motion.survey import survey_board, survey_hanoi
 from pegbot.rig.model import Rig
 from pegbot.rig.table import OnPeg, OnSquare, Seat
+from pegbot.setup.identity import former_identities
+from pegbot.setup.identity import table_identity as table_identity
 
 TRIAL_SPEED = 0.25
 
 
 def was_tried(rig: Rig) -> bool:
-    return bool((recall(_record_name(rig)) or {}).get("passed"))
+    """Whether this table has passed a trial, under this release or an earlier one."""
+    if _passed(table_identity(rig)):
+        return True
+    if not any(map(_passed, former_identities(rig))):
+        return False
+    # Stored anew, so that it still counts once the owner has deleted `play` from the rig file.
+    with suppress(Fault):
+        note_tried(rig)
+    return True
 
 
 def run_trial(rig: Rig, arm: Arm, looks_right: Callable[[Seat], bool]) -> None:
@@ -28,7 +38,7 @@ def run_trial(rig: Rig, arm: Arm, looks_right: Callable[[Seat], bool]) -> None:
 
 
 def note_tried(rig: Rig) -> None:
-    remember(_record_name(rig), {"passed": True})
+    remember(f"trial-{table_identity(rig)}", {"passed": True})
 
 
 def tour_stops(rig: Rig, arm: Arm, looks_right: Callable[[Seat], bool]) -> Seat | None:
@@ -64,16 +74,5 @@ def _stops(rig: Rig) -> list[Seat]:
     return stops
 
 
-def _record_name(rig: Rig) -> str:
-    return f"trial-{table_identity(rig)}"
-
-
-def table_identity(rig: Rig) -> str:
-    """A table is what decides where the jaws go. Ports, speeds and the panel do not."""
-    rates = {"speed", "acceleration"}
-    geometry = rig.model_dump_json(
-        exclude_defaults=True,
-        include={"arm": True, "hanoi": True, "board": True, "device": {"kind", "servos"}},
-        exclude={"arm": {"joints": {"__all__": rates}, "jaws": {"speed"}}},
-    )
-    return hashlib.sha256(geometry.encode()).hexdigest()[:16]
+def _passed(identity: str) -> bool:
+    return bool((recall(f"trial-{identity}") or {}).get("passed"))
