@@ -28,18 +28,19 @@ def calibrate(
     live: on.LiveOption = False,
     port: on.PortOption = None,
     world: on.WorldOption = None,
+    kit: on.KitOption = None,
     noise: NoiseOption = None,
     seed: SeedOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Measure where the pegs and the board really are. It is simulated, unless --live.
+    """Measure the arm's zeros and the puzzles' places. It is simulated, unless --live.
 
     Example: pegbot calibrate --rig table.yaml --live
     """
     from pegbot.cli.asking import say
     from pegbot.cli.calibrate_steps import Calibrator
 
-    for name, value in (("world", world), ("noise", noise), ("seed", seed)):
+    for name, value in (("world", world), ("kit", kit), ("noise", noise), ("seed", seed)):
         if live and value is not None:
             raise BadInput(f"--{name} is for a simulated table. Leave out --{name} or --live.")
     if noise is not None and not 0 <= noise <= _MOST_NOISE:
@@ -49,7 +50,10 @@ def calibrate(
     if port and not live:
         say(f"{port} is not used: without --live, this is a dry run.")
     calibrator = Calibrator(rig, as_json=as_json)
+    noise = 1.0 if noise is None else noise
     if live:
         calibrator.on_the_arm(port)
+    elif kit is not None:
+        calibrator.on_a_kit(kit, world, noise, seed or 0)
     else:
-        calibrator.on_the_simulator(world, 1.0 if noise is None else noise, seed or 0)
+        calibrator.on_the_simulator(world, noise, seed or 0)

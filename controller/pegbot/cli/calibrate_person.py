@@ -77,8 +77,8 @@ class Operator(Attendant):
     def take_arm(self) -> None:
         self._wait("Take the discs and the knight off. Hold the arm, since it will go limp")
 
-    def touch(self, mark: Mark) -> None:
-        self._wait(f"Hold {self._probe()} on {_where(mark)}")
+    def touch(self, mark: Mark, pitch: float) -> None:
+        self._wait(f"Hold {self._probe()} on {_where(mark)}, with the hand {_held(pitch)}")
 
     def steer(self, mark: Mark) -> Iterator[Array]:
         say(
@@ -122,7 +122,10 @@ class Operator(Attendant):
         self._wait("Connect all the servos in their chain, and switch on")
 
     def keeps_zeros(self) -> bool:
-        return self._agrees("Keep the joints' zeros from last time? (n if a servo was refitted)")
+        return self._agrees(
+            "The joints have been swept before. Keep that? (n sweeps them again, as you must if "
+            "a servo was refitted or a joint fell short of a stop)"
+        )
 
     def pose_hand(self) -> None:
         self._wait(
@@ -234,6 +237,13 @@ class Operator(Attendant):
             self._arms[-1].stop()
             raise self._latched
         self._refuse_if_blocked()
+
+
+def _held(pitch: float) -> str:
+    if pitch in (-90, 0):
+        return "level" if pitch == 0 else "pointing straight down"
+    wrist = "towards" if pitch > -90 else "away from"
+    return f"leaning about {abs(pitch + 90):g} degrees from upright, wrist {wrist} the base"
 
 
 def _where(mark: Mark) -> str:

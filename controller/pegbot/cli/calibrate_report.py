@@ -11,6 +11,8 @@ from pegbot.setup.calibration.verdict import Again
 _WHY = {
     "far": "Refused: {} is {:.1f} mm from where the rig file has it. Redo that point.",
     "astray": "Refused: {} is {:.1f} mm from where the fit puts it. Redo that point.",
+    "slipped": "Refused: one touch of {} is {:.1f} mm from where the others put it. Redo it.",
+    "apart": "The pegs are not spaced as in the rig file. Touch {} once more, to be sure.",
     "alone": "The other points do not put {} there. Redo it, to tell a slip from its true place.",
     "average": "These differ too much to trust as they are. Touch {} again, to average.",
 }
@@ -28,6 +30,9 @@ class Report:
             say(_WHY[event.why].format(", ".join(map(str, event.marks)), event.distance))
         else:
             say(f"Not moved. {event}")
+
+    def offsets(self) -> dict[str, float]:
+        return self._fit.arm.offsets if self._fit else {}
 
     def points(self) -> list[dict[str, object]]:
         return [
@@ -47,6 +52,11 @@ def _describe(fit: Fit) -> Iterator[str]:
         x, y, z = moved.round(1) + 0.0
         level, height = math.hypot(*residual[:2]), residual[2].round(1) + 0.0
         yield f"{mark!s:7} {touches:7}   {x:+8.1f}{y:+8.1f}{z:+8.1f}   {level:15.1f}{height:+11.1f}"
+    if zeros := fit.arm.offsets:
+        turns = ", ".join(f"{name} {round(by, 1) + 0.0:+.1f}" for name, by in zeros.items())
+        yield f"Joint zeros, in degrees from the rig file's: {turns}."
+        yield f"Placed {_named(fit, fit.places)}."
+        return
     heights = f"changed {_named(fit, fit.heights)}" if fit.heights else "as in the rig file"
     yield f"Shifted and turned {_named(fit, fit.places)}. Heights are {heights}."
 

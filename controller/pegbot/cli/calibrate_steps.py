@@ -2,15 +2,16 @@
 
 import json
 import sys
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from pegbot.arm.arm import Arm
 from pegbot.cli.asking import say
 from pegbot.cli.calibrate_report import Report
 from pegbot.cli.interrupts import graceful_interrupts
-from pegbot.cli.stage import load_world
-from pegbot.core.clock import RealClock, SimulatedClock
+from pegbot.cli.stage import load_world, open_kit
+from pegbot.core.clock import Clock, RealClock, SimulatedClock
 from pegbot.core.errors import BadInput, Fault
 from pegbot.devices.base import Device
 from pegbot.devices.kinds import live_device
@@ -20,7 +21,9 @@ from pegbot.rig.model import Rig
 from pegbot.rig.table import Table
 from pegbot.setup.calibration.fit import Fit
 from pegbot.setup.calibration.joints import prepare_joints
+from pegbot.setup.calibration.kit_person import KitPerson
 from pegbot.setup.calibration.marks import marks_of
+from pegbot.setup.calibration.person import Fitter
 from pegbot.setup.calibration.simulated import SimulatedPerson
 from pegbot.setup.calibration.table import measure_table
 from pegbot.setup.trial import note_tried
@@ -34,21 +37,28 @@ class Calibrator:
 
     def on_the_simulator(self, world: str | None, noise: float, seed: int) -> None:
         files, rig, clock = self._files, self._files.rig, SimulatedClock()
-        true = load_world(self._name, rig, world) if world else rig
-        if [mark.seat for mark in marks_of(true)] != [mark.seat for mark in marks_of(rig)]:
-            raise BadInput(f"--world {world} has other puzzles than {self._name}. Extend that rig.")
+        person = SimulatedPerson(self._true_rig(world), noise, seed)
         files.require_writable(files.simulated)
         say(f"A dry run: a simulated person touches each point, with {noise:g} mm of noise.")
-        person = SimulatedPerson(true, noise, seed)
-        try:
+        with self._simulating(files.simulated, person, clock):
             device = SimulatedDevice(rig, clock, person.world)
             self._save(measure_table(rig, device, person, self._report), NO_ZEROS, simulated=True)
-        except Fault as fault:
-            self._conclude(None, fault)
-            raise
-        effort = {"prompts": person.prompts, "keys": person.keys, "seconds": round(clock.now(), 2)}
-        self._conclude(files.simulated, None, **effort)
         say("It applies only to dry runs with --world. To calibrate a real table, add --live.")
+
+    def on_a_kit(self, number: int, world: str | None, noise: float, seed: int) -> None:
+        files, true, clock = self._files, self._true_rig(world), SimulatedClock()
+        kit = open_kit(number, true, Table({}), clock)
+        person = KitPerson(true, kit.hands(noise=noise, seed=seed))
+        files.require_writable(files.of_kit(number))
+        say(f"A dry run: a simulated person calibrates kit {number}, with {noise:g} mm of noise.")
+        with self._simulating(files.of_kit(number), person, clock), ExitStack() as resources:
+
+            def make_device(rig: Rig) -> Device:
+                return resources.enter_context(closing(kit.device(rig)))
+
+            zeros, fit = self._measure(NO_ZEROS, make_device, person, lambda zeros: None)
+            self._save(fit, zeros, simulated=True, kit=number)
+        say(f"It applies only to --kit {number}. To calibrate a real table, use --live instead.")
 
     def on_the_arm(self, port: str | None) -> None:
         from pegbot.cli.calibrate_person import Operator
@@ -66,11 +76,9 @@ class Calibrator:
                 idle = Arm(rig, make_device(rig), Table({}), lambda event: None)
                 person = Operator(rig, idle, clock, resources, lambda: finishing())
                 with graceful_interrupts(person.stop) as finishing:
-                    known, tell = files.earlier_zeros(), self._report
-                    zeros = prepare_joints(rig, known, make_device, person, tell, files.keep_zeros)
-                    zeroed = zeros.applied_to(rig)
-                    fit = measure_table(zeroed, make_device(zeroed), person, tell)
-                note_tried(fit.layout().applied_to(zeroed))
+                    known = files.earlier_zeros()
+                    zeros, fit = self._measure(known, make_device, person, files.keep_zeros)
+                note_tried(fit.fitted_rig())
                 self._save(fit, zeros, simulated=False)
             except BaseException as error:
                 # The cause comes first: the hold that follows can last a minute.
@@ -84,13 +92,47 @@ class Calibrator:
                 raise
         self._conclude(files.real, None)
 
-    def _save(self, fit: Fit, zeros: Zeros, *, simulated: bool) -> None:
+    def _true_rig(self, world: str | None) -> Rig:
+        rig = self._files.rig
+        true = load_world(self._name, rig, world) if world else rig
+        if [mark.seat for mark in marks_of(true)] != [mark.seat for mark in marks_of(rig)]:
+            raise BadInput(f"--world {world} has other puzzles than {self._name}. Extend that rig.")
+        return true
+
+    def _measure(
+        self,
+        known: Zeros,
+        make_device: Callable[[Rig], Device],
+        person: Fitter,
+        keep: Callable[[Zeros], None],
+    ) -> tuple[Zeros, Fit]:
+        """The servos and then the table, on a real arm or a kit."""
+        zeros = prepare_joints(self._files.rig, known, make_device, person, self._report, keep)
+        zeroed = zeros.applied_to(self._files.rig)
+        return zeros, measure_table(zeroed, make_device(zeroed), person, self._report)
+
+    @contextmanager
+    def _simulating(
+        self, file: Path, person: SimulatedPerson | KitPerson, clock: Clock
+    ) -> Iterator[None]:
+        """Report how a simulated calibration ended, and what it would have asked of a person."""
+        try:
+            yield
+        except Fault as fault:
+            self._conclude(None, fault)
+            raise
+        effort = {"prompts": person.prompts, "keys": person.keys, "seconds": round(clock.now(), 2)}
+        self._conclude(file, None, **effort)
+
+    def _save(self, fit: Fit, zeros: Zeros, *, simulated: bool, kit: int | None = None) -> None:
         self._files.save(
             Calibration(
                 format=FORMAT,
                 geometry=geometry_of(self._files.rig),
                 zeros=zeros,
                 simulated=simulated,
+                kit=kit,
+                arm=fit.arm,
                 table=fit.layout(),
             )
         )
@@ -101,6 +143,7 @@ class Calibrator:
                 "completed": fault is None,
                 "file": file and str(file),
                 "points": self._report.points(),
+                "offsets": self._report.offsets(),
                 "fault": fault and {"code": fault.code, "message": str(fault), **fault.figures},
             }
             say(json.dumps(result | effort), stream=sys.stdout)

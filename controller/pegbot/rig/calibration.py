@@ -46,7 +46,7 @@ class Zeros(Section):
 NO_ZEROS = Zeros(servos={}, feetech={})
 
 
-class ArmFit(Section):
+class ArmCorrection(Section):
     """How the arm differs from its rig file."""
 
     offsets: dict[str, Angle]
@@ -61,7 +61,7 @@ class ArmFit(Section):
         return Rig.model_validate(data)
 
 
-AS_FILED = ArmFit(offsets={})
+AS_FILED = ArmCorrection(offsets={})
 
 
 class Spot(Section):
@@ -117,7 +117,7 @@ class Calibration(Progress):
     simulated: bool
     kit: int | None = None
     """The number of the simulated kit that it was made on."""
-    arm: ArmFit = AS_FILED
+    arm: ArmCorrection = AS_FILED
     table: Layout
 
     def applied_to(self, rig: Rig) -> Rig:

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pegbot.motion.trajectory import Array
-from pegbot.rig.calibration import BoardPlace, Layout, Spot
+from pegbot.rig.calibration import AS_FILED, ArmCorrection, BoardPlace, Layout, Spot
 from pegbot.rig.model import Rig
 from pegbot.setup.calibration.marks import Mark
 
@@ -40,6 +40,14 @@ class Point(NamedTuple):
     """It was fitted by itself, so no other point vouches for it."""
 
 
+class Stray(NamedTuple):
+    """A touch that was left out of an arm's fit."""
+
+    touch: int
+    """Its index."""
+    distance: float
+
+
 @dataclass(frozen=True)
 class Fit:
     points: list[Point]
@@ -48,6 +56,11 @@ class Fit:
     noise: float
     """Of one touch, in each axis."""
     rig: Rig
+    arm: ArmCorrection = AS_FILED
+    strays: tuple[Stray, ...] = ()
+
+    def fitted_rig(self) -> Rig:
+        return self.layout().applied_to(self.arm.applied_to(self.rig))
 
     @property
     def is_rigid(self) -> bool:

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from pegbot.motion.body import Body
+from pegbot.motion.kinematics import hand_axes
 from pegbot.motion.trajectory import Array
 from pegbot.rig.model import Rig
 from pegbot.rig.table import KNIGHT, Elsewhere, OnPeg, OnSquare, Seat, Table, point_of
@@ -18,11 +19,15 @@ class Mark(NamedTuple):
     def __str__(self) -> str:
         return str(self.seat)
 
-    def point(self, rig: Rig) -> Array:
+    def height(self, rig: Rig) -> float:
+        """Above its seat."""
         heights = {"peg": rig.hanoi.peg_height if rig.hanoi else 0.0}
         if rig.board:
             heights |= {"stud": rig.board.stud, "square": 0, "knight": rig.board.knight.height}
-        return np.add(point_of(rig, self.seat), (0, 0, heights[self.feature]))
+        return heights[self.feature]
+
+    def point(self, rig: Rig) -> Array:
+        return np.add(point_of(rig, self.seat), (0, 0, self.height(rig)))
 
 
 def marks_of(rig: Rig) -> list[Mark]:
@@ -48,18 +53,22 @@ class Probe:
     """The lowest point of the fingertips: on the fixed jaw's face, or midway between the jaws."""
 
     def __init__(self, rig: Rig) -> None:
-        self._kinematics, self._jaws = Body(rig.arm).kinematics, rig.arm.jaws
-        self._drop = self._jaws.finger_tip.side / 2 * np.cos(np.radians(rig.arm.hand.pitch))
+        self._kinematics, jaws = Body(rig.arm).kinematics, rig.arm.jaws
+        pitch, self._roll = np.radians([rig.arm.hand.pitch, rig.arm.hand.roll])
+        down = hand_axes(0.0, pitch, self._roll) @ (0, 0, -1)
+        # In the hand's frame, so that it is the same point of the jaws at any pitch.
+        self._from_tool = down * jaws.finger_tip.side / 2 * np.cos(pitch) + (0, 0, jaws.tip)
 
     def point(self, joints: Array) -> Array:
         hand = self._kinematics.hand(joints)
-        point: Array = hand.point + self._jaws.tip * hand.axes[2] - (0, 0, self._drop)
+        point: Array = hand.point + self._from_tool @ hand.axes
         return point
 
-    def joints(self, point: Array) -> Array:
-        """With the hand held as it is at work; NaN out of reach."""
+    def joints(self, point: Array, pitch: float | None = None) -> Array:
+        """With the hand at this pitch, or else as it is at work; NaN out of reach."""
+        attitude = None if pitch is None else np.array([np.radians(pitch), self._roll])
         tool = point
         # The way that the hand faces depends a little on where it is.
         for _ in range(4):
-            tool = tool + point - self.point(self._kinematics.solve(tool))
-        return self._kinematics.solve(tool)
+            tool = tool + point - self.point(self._kinematics.solve(tool, 0.0, attitude))
+        return self._kinematics.solve(tool, 0.0, attitude)

@@ -35,8 +35,8 @@ class Person(Protocol):
     def take_arm(self) -> None:
         """Clear the table, and hold an arm that is about to be limp."""
 
-    def touch(self, mark: Mark) -> None:
-        """Put the probe on the mark by hand, and keep it there."""
+    def touch(self, mark: Mark, pitch: float) -> None:
+        """Put the probe on the mark by hand, at about this pitch, and keep it there."""
 
     def steer(self, mark: Mark) -> Iterator[Array]:
         """A step in x, y and z for each key, until the probe is on the mark."""

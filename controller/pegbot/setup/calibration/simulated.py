@@ -10,6 +10,7 @@ from pegbot.arm.jog import LARGEST_STEP
 from pegbot.core.errors import Fault
 from pegbot.devices.base import Connection
 from pegbot.motion.body import Body
+from pegbot.motion.limits import Limits
 from pegbot.motion.trajectory import Array
 from pegbot.rig.model import Rig
 from pegbot.rig.table import OnPeg, Seat, Table, point_of
@@ -17,6 +18,7 @@ from pegbot.setup.calibration.marks import Mark, Probe
 from pegbot.sim.world import World
 
 _STEPS = (LARGEST_STEP, 1.0, 0.25)
+_PITCH_ERROR = 3.0
 
 
 class TouchedWorld(World):
@@ -52,11 +54,15 @@ class SimulatedPerson:
     def take_arm(self) -> None:
         self.prompts += 1
 
-    def touch(self, mark: Mark) -> None:
-        joints = self.world.probe.joints(self._aim_at(mark))
-        if np.isnan(joints).any():
-            raise _out_of_reach(mark)
-        self.world.joints = joints
+    def touch(self, mark: Mark, pitch: float) -> None:
+        aim, limits = self._aim_at(mark), Limits(self._true)
+        pitch += self._chance.normal(0, _PITCH_ERROR)
+        # Where a stop is in the way, they use the nearest pitch that works.
+        for change in sorted(range(-45, 46), key=abs):
+            if limits.allow(joints := self.world.probe.joints(aim, pitch + change), 0):
+                self.world.joints = joints
+                return
+        raise out_of_reach(mark)
 
     def steer(self, mark: Mark) -> Iterator[Array]:
         self.world.pressed = aim = self._aim_at(mark)
@@ -72,7 +78,7 @@ class SimulatedPerson:
             step = next((step for step in _STEPS if step <= abs(to_go[axis])), _STEPS[-1])
             self.keys += 1
             yield np.eye(3)[axis] * math.copysign(step, to_go[axis])
-        raise _out_of_reach(mark)
+        raise out_of_reach(mark)
 
     def allow_trial(self, obstacle: Fault | None) -> None:
         if obstacle:
@@ -97,5 +103,5 @@ class SimulatedPerson:
         return mark.point(self._true) + self._chance.normal(0, self._noise, 3)
 
 
-def _out_of_reach(mark: Mark) -> Fault:
+def out_of_reach(mark: Mark) -> Fault:
     return Fault("out_of_reach", f"The arm cannot touch {mark} in that world. Move it nearer.")

@@ -6,8 +6,9 @@ from pegbot.devices.base import Connection, Device
 from pegbot.motion.survey import survey
 from pegbot.rig.model import Rig
 from pegbot.setup.calibration.fit import Fit, fit_table
-from pegbot.setup.calibration.marks import cleared_table, marks_of
+from pegbot.setup.calibration.marks import Probe, cleared_table, marks_of
 from pegbot.setup.calibration.person import Person, Tell
+from pegbot.setup.calibration.pitches import measure_arm
 from pegbot.setup.calibration.touching import Touch, by_hand, by_jog
 from pegbot.setup.calibration.verdict import judge
 from pegbot.setup.trial import TRIAL_SPEED, tour_stops
@@ -17,9 +18,16 @@ def measure_table(rig: Rig, device: Device, person: Person, tell: Tell) -> Fit:
     """The result can be played, and has passed its trial."""
     connection = device.connect()
     arm = attended_arm(rig, device, connection, person)
-    with (by_hand if connection.feedback else by_jog)(rig, arm, person, tell) as touch:
-        fit = _touch_until_sure(rig, touch, tell)
-    fitted = fit.layout().applied_to(rig)
+    if not connection.feedback:
+        with by_jog(rig, arm, person, tell) as touch:
+            fit = _touch_until_sure(rig, touch, tell)
+    elif any(joint.role == "wrist" for joint in rig.arm.joints.values()):
+        fit = measure_arm(rig, by_hand(arm, person), tell)
+    else:
+        # With no wrist there is one way to touch a mark, which says too little about the zeros.
+        probe, read, pitch = Probe(rig), by_hand(arm, person), rig.arm.hand.pitch
+        fit = _touch_until_sure(rig, lambda mark: probe.point(read(mark, pitch)), tell)
+    fitted = fit.fitted_rig()
     if problems := survey(fitted):
         lines = ["The table cannot be played where it was found. Move it, and calibrate again:"]
         message = "\n".join(lines + [f"- {problem}" for problem in problems])

@@ -1,4 +1,4 @@
-"""The two ways to put the probe on a mark. Each yields a function that does so, and says where."""
+"""The two ways to put the probe on a mark. Each gives a function that does so."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -16,6 +16,7 @@ from pegbot.setup.calibration.marks import Mark, Probe
 from pegbot.setup.calibration.person import Abandoned, Person, Tell
 
 Touch = Callable[[Mark], Array]
+"""It gives the point that the probe was at."""
 
 _SHUT = 2.0
 """Jaws that were told to meet could stall their servo."""
@@ -25,19 +26,18 @@ _DOUBTS = (20.0, 10.0, 0.0)
 _FURTHEST_GUESS = 30.0
 
 
-@contextmanager
-def by_hand(rig: Rig, arm: Arm, person: Person, tell: Tell) -> Iterator[Touch]:
-    probe = Probe(rig)
+def by_hand(arm: Arm, person: Person) -> Callable[[Mark, float], Array]:
+    """The function takes the pitch to ask for, and gives the joints' readings."""
 
-    def touch(mark: Mark) -> Array:
-        person.touch(mark)
+    def touch(mark: Mark, pitch: float) -> Array:
+        person.touch(mark, pitch)
         joints = arm.drive.read().joints
         assert joints is not None
-        return probe.point(joints)
+        return joints
 
     person.take_arm()
     arm.relax()
-    yield touch
+    return touch
 
 
 @contextmanager

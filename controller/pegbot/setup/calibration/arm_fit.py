@@ -1,0 +1,178 @@
+"""Fit an articulated arm's joint zeros together with the puzzles' poses.
+
+This is kinematic calibration by maximum a posteriori least squares. A touch gives joint readings
+q on a mark, and the fit minimises
+
+    sum over touches of |probe(q + zeros) - mark(poses)|^2 / noise^2  +  sum of (value / spread)^2
+
+The second sum is the prior. It settles what touches cannot, such as whether the base joint or the
+whole table is turned.
+"""
+
+import math
+from collections.abc import Sequence
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import least_squares
+
+from pegbot.motion.trajectory import Array
+from pegbot.rig.calibration import ArmCorrection
+from pegbot.rig.model import Rig
+from pegbot.setup.calibration.fit import Fit, Point, Stray
+from pegbot.setup.calibration.marks import Mark, Probe
+
+Mask = NDArray[np.bool_]
+
+_ROLES = ("base", "shoulder", "elbow", "wrist")
+"""The roll is left out: 5 degrees of it move the probe by less than a touch errs."""
+# The priors' standard deviations, in degrees and millimetres.
+_ZERO, _SHIFT, _TURN, _LOOSE_PEG = 6.0, 8.0, 4.0, 10.0
+_FILED_HEIGHT, _OTHER_HEIGHT = 1.0, 10.0
+_UNUSUAL = 4.0
+"""What a loose peg or another height costs: -2 ln of its odds against a printed table."""
+_USUAL_NOISE, _LEAST_NOISE, _MOST_NOISE = 1.0, 0.3, 2.0
+_GROSS = 10.0
+"""A touch this far from a robust fit is left out without more ado."""
+_SLIP = 3.8
+"""In standard deviations. One honest touch in 400 is further out."""
+
+
+class Touched(NamedTuple):
+    mark: Mark
+    pitch: float
+    """The one that was asked for. The fit takes the true one from the joints."""
+    joints: Array
+
+
+class _Solution(NamedTuple):
+    values: Array
+    misses: Array
+    """A row for each touch, whether or not it was used."""
+    leverage: Array
+    """The 3x3 block of the hat matrix for each touch that was used."""
+    cost: float
+    """-2 ln of the evidence, by Laplace's approximation. Idle freedoms count against it."""
+
+
+def fit_arm(rig: Rig, touches: Sequence[Touched]) -> Fit:
+    """Touches that the others contradict are left out, and listed as strays."""
+    model = _Model(rig, touches)
+    used, noise, start = _without_strays(model)
+    pegs = model.pegs
+    looses = [[], *([peg] for peg in pegs), pegs] if pegs else [[]]
+    options = []
+    for loose, height in product(looses, (_FILED_HEIGHT, _OTHER_HEIGHT)):
+        solution = model.solve(model.spreads(loose, height), used, noise, start)
+        oddities = bool(loose) + (height != _FILED_HEIGHT)
+        options.append((solution.cost + _UNUSUAL * oddities, loose, solution))
+    _, loose, best = min(options, key=lambda option: option[0])
+
+    shifts = model.places(best.values) - model.filed
+    points = []
+    for n, mark in enumerate(model.marks):
+        own = model.touched == n
+        agreeing = own & used
+        residual = best.misses[agreeing if agreeing.any() else own].mean(axis=0)
+        points.append(Point(mark, int(agreeing.sum()), shifts[n] + residual, residual, n in loose))
+    puzzles = [[peg for peg in pegs if peg not in loose], model.corners]
+    places = [group for group in puzzles if group] + [[peg] for peg in loose]
+    strays = [Stray(int(n), float(np.linalg.norm(best.misses[n]))) for n in np.flatnonzero(~used)]
+    zeros = (best.values[: len(_ROLES)].round(3) + 0.0).tolist()
+    arm = ArmCorrection(offsets=dict(zip(model.names, zeros, strict=True)))
+    return Fit(points, places, places, noise, rig, arm, tuple(strays))
+
+
+def _without_strays(model: "_Model") -> tuple[Mask, float, Array]:
+    """The touches that agree, their noise in each axis, and values to start a fit from.
+
+    Every peg is loose here, so that one that stands apart is not taken for three slips.
+    """
+    spreads = model.spreads(model.pegs, _OTHER_HEIGHT)
+    used = np.ones(len(model.touched), dtype=bool)
+    solution = model.solve(spreads, used, _USUAL_NOISE, np.zeros(len(spreads)), robust=True)
+    used = np.linalg.norm(solution.misses, axis=1) < _GROSS
+    while used.any():
+        solution = model.solve(spreads, used, _USUAL_NOISE, solution.values)
+        misses, free = solution.misses[used], np.eye(3) - solution.leverage
+        # Studentised residuals: how much the sum of squares would fall without each touch.
+        gains = (misses * np.linalg.solve(free, misses[..., None])[..., 0]).sum(axis=1)
+        squares, freedom = (misses**2).sum(), np.trace(free, axis1=1, axis2=2).sum()
+        others = math.sqrt(max(squares - gains.max(), 0) / max(freedom - 3, 1))
+        if math.sqrt(gains.max()) <= _SLIP * min(max(others, _USUAL_NOISE), _MOST_NOISE):
+            return used, max(math.sqrt(squares / max(freedom, 1)), _LEAST_NOISE), solution.values
+        used[np.flatnonzero(used)[gains.argmax()]] = False
+    return used, _MOST_NOISE, solution.values
+
+
+class _Model:
+    """Its values: the zeros; x, y, z and turn of each puzzle; and x, y and z of each mark.
+
+    A spread of 0 holds a value at 0. `places` and `misses` take one row of values or many.
+    """
+
+    def __init__(self, rig: Rig, touches: Sequence[Touched]) -> None:
+        self.marks = list(dict.fromkeys(touch.mark for touch in touches))
+        self.touched = np.array([self.marks.index(touch.mark) for touch in touches])
+        self.filed = np.array([mark.point(rig) for mark in self.marks])
+        self.pegs = [n for n, mark in enumerate(self.marks) if mark.feature == "peg"]
+        self.corners = [n for n in range(len(self.marks)) if n not in self.pegs]
+        self._puzzle = np.array([int(n in self.corners) for n in range(len(self.marks))])
+        centres = [self.filed[self._puzzle == puzzle].mean(axis=0) for puzzle in self._puzzle]
+        self._spokes = self.filed - centres
+        joints = rig.arm.joints
+        self.names = [name for role in _ROLES for name in joints if joints[name].role == role]
+        # Adding to a joint's offset turns its link as a change of this sign in its reading would.
+        self._as_readings = np.array(
+            [[joints[name].direction * (name == each) for each in joints] for name in self.names]
+        )
+        self._readings = np.array([touch.joints for touch in touches])
+        self._probe = Probe(rig)
+
+    def spreads(self, loose: list[int], height: float) -> Array:
+        marks = [_LOOSE_PEG * (n in loose) for n in range(len(self.marks))]
+        pose = [_SHIFT, _SHIFT, height, _TURN]
+        return np.array([*[_ZERO] * len(_ROLES), *pose, *pose, *np.repeat(marks, 3)])
+
+    def places(self, values: Array) -> Array:
+        _, poses, own = np.split(values, [len(_ROLES), len(_ROLES) + 8], axis=-1)
+        poses = poses.reshape(*values.shape[:-1], 2, 4)[..., self._puzzle, :]
+        turn, (x, y, _) = np.radians(poses[..., 3]), self._spokes.T
+        cos, sin = np.cos(turn), np.sin(turn)
+        swing = np.stack([x * cos - y * sin - x, x * sin + y * cos - y, 0 * turn], axis=-1)
+        places: Array = self.filed + swing + poses[..., :3] + own.reshape(swing.shape)
+        return places
+
+    def misses(self, values: Array) -> Array:
+        joints = self._readings + (values[..., : len(_ROLES)] @ self._as_readings)[..., None, :]
+        return self._probe.point(joints) - self.places(values)[..., self.touched, :]
+
+    def solve(
+        self, spreads: Array, used: Mask, noise: float, start: Array, *, robust: bool = False
+    ) -> _Solution:
+        # The unknowns are the free values, each in units of its spread.
+        free = spreads > 0
+        scale = np.diag(spreads)[free]
+
+        def residuals(unknowns: Array) -> Array:
+            misses = self.misses(unknowns @ scale)[..., used, :] / noise
+            if robust:
+                # Cauchy's loss on each touch as a whole. scipy's would soften the prior too.
+                squares = (misses**2).sum(axis=-1, keepdims=True) / _SLIP**2 + 1e-12
+                misses = misses * np.sqrt(np.log1p(squares) / squares)
+            return np.concatenate([misses.reshape(*unknowns.shape[:-1], -1), unknowns], axis=-1)
+
+        def jacobian(unknowns: Array) -> Array:
+            # All the finite differences at once, which is ten times as quick as scipy's own.
+            rows = residuals(unknowns + 1e-6 * np.eye(len(unknowns) + 1, len(unknowns)))
+            slopes: Array = (rows[:-1] - rows[-1]).T / 1e-6
+            return slopes
+
+        found = least_squares(residuals, start[free] / spreads[free], jacobian, ftol=1e-5)
+        information = found.jac.T @ found.jac
+        blocks = found.jac[: 3 * used.sum()].reshape(-1, 3, len(scale))
+        leverage = blocks @ np.linalg.inv(information) @ blocks.transpose(0, 2, 1)
+        values, cost = found.x @ scale, 2 * found.cost + np.linalg.slogdet(information)[1]
+        return _Solution(values, self.misses(values), leverage, float(cost))
