@@ -118,11 +118,15 @@ def test_torque_comes_on_where_the_arm_is_and_not_at_an_old_goal(connected):
 
 def test_a_game_survives_damaged_frames_and_leaves_the_eeprom_alone(connected):
     bench = connected(discs=3)
+    stored = [servo.memory[:FIRST_IN_RAM] for servo in bench.bus.servos]
+    for servo in bench.bus.servos:
+        servo["lock"] = 0
     bench.cable.damage(0.01)
     assert play(bench).fault is None
     assert bench.world().pegs == [[], [], [3, 2, 1]]
     assert bench.cable.damaged > 40
-    assert min(address for _, address, _ in bench.bus.writes) == FIRST_IN_RAM
+    bench.bus.brown_out()
+    assert [servo.memory[:FIRST_IN_RAM] for servo in bench.bus.servos] == stored
     assert {data[0] for _, address, data in bench.bus.writes if address == 40} == {0, 1}
 
 

@@ -118,7 +118,7 @@ def test_drive_mode_reverses_only_the_gripper(bench):
     calibration = {name: m | {"drive_mode": 1} for name, m in lerobot_calibration().items()}
     bench.calibration_file.write_text(json.dumps(calibration))
     assert elbow_error(bench) == 0
-    assert bench.device.read().grip == pytest.approx(2 + (110 - 40) * 1.35, abs=0.3)
+    assert bench.device.read().grip == pytest.approx(110 * 1.35 - 56, abs=0.3)
 
 
 @pytest.mark.parametrize("others", [0, 1])
@@ -223,9 +223,9 @@ def test_examine_needs_no_calibration_and_goes_on_past_each_problem(bench):
 
 
 def test_examine_warns_of_a_joint_that_was_not_swept_from_stop_to_stop(bench):
-    save(bench.calibration_file, "shoulder_pan", range_min=1500)
+    save(bench.calibration_file, "shoulder_pan", range_min=1130)
     (warning,) = said(bench, "warning")
-    assert "shoulder_pan (servo 1) has a range of 167 degrees" in warning
+    assert "shoulder_pan (servo 1) has a range of 199 degrees" in warning
 
 
 def test_a_dead_bus_points_at_the_supply_and_a_missing_port_is_a_finding(bench, tmp_path):

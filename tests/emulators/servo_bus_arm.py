@@ -35,11 +35,12 @@ def lerobot_calibration():
 
 
 def so101_servos():
+    """With LeRobot's gain, and the factory's cap on acceleration."""
     servos = []
     for n, (name, (offset, low, high)) in enumerate(_CALIBRATED.items(), 1):
         zero = low - CLOSED_ANGLE * COUNTS / 360 if name == "gripper" else (low + high) / 2
         stored = {"homing_offset": offset, "min_position": low, "max_position": high}
-        servos.append(VirtualServo(n, (zero + offset) % COUNTS, **stored))
+        servos.append(VirtualServo(n, (zero + offset) % COUNTS, p_gain=16, **stored))
     servos[-1].store(max_torque=500)
     servos[-1].restart()
     return servos

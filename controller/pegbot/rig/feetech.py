@@ -12,13 +12,28 @@ Tolerance = Annotated[float, Field(ge=0.3, le=30)]
 Count = Annotated[int, Field(ge=0, le=4095)]
 
 
-class Sweep(Section):
-    """One servo's zero and travel, in the terms that LeRobot uses."""
+class Stored(Section):
+    """The offset and the position limits in a servo, in the terms that LeRobot uses."""
 
-    drive_mode: Annotated[int, Field(ge=0, le=1)]
     homing_offset: Annotated[int, Field(ge=-2047, le=2047)]
     range_min: Count
     range_max: Count
+
+    @property
+    def is_whole_turn(self) -> bool:
+        return (self.range_min, self.range_max) == (0, 4095)
+
+
+class Sweep(Stored):
+    """One servo's zero and travel."""
+
+    drive_mode: Annotated[int, Field(ge=0, le=1)]
+    stored: Stored | None = None
+    """What the servo itself held when it was calibrated, by which it is known again."""
+
+    @property
+    def as_lent(self) -> Stored:
+        return Stored(**self.model_dump(exclude={"drive_mode", "stored"}))
 
 
 class FeetechSettings(Section):
@@ -32,10 +47,12 @@ class FeetechSettings(Section):
     critical_temperature: Celsius = 68
     # Real arms shake above the factory's 32.
     p_gain: Annotated[int, Field(ge=8, le=32)] = 32
-    lag: Annotated[float, Field(ge=0, le=1)] = 0.15
+    lag: Annotated[float, Field(ge=0, le=1)] = 0.3
     following_error: Tolerance = 8
     arrival_error: Tolerance = 4
-    arrival_seconds: Annotated[float, Field(ge=0.1, le=10)] = 1
+    # Healthy shoulders and elbows rest up to 5.5 degrees from their goals.
+    sag: Annotated[float, Field(ge=0, le=15)] = 3.5
+    arrival_seconds: Annotated[float, Field(ge=0.1, le=10)] = 1.5
     relax_seconds: Annotated[float, Field(ge=0.1, le=10)] = 1.5
     # LeRobot sets the gripper's overload protection to trip at 25 %.
     grip_torque_percent: Annotated[int, Field(ge=5, le=50)] = 24

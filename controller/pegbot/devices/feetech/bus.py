@@ -7,13 +7,23 @@ from collections.abc import Callable, Mapping, Sequence
 from pegbot.core.clock import Clock
 from pegbot.core.errors import Fault
 from pegbot.devices.feetech import faults, packets
-from pegbot.devices.feetech.registers import STATE, Servo, Snapshot, Snapshots, Values
+from pegbot.devices.feetech.registers import (
+    STATE,
+    Servo,
+    Snapshot,
+    Snapshots,
+    States,
+    Values,
+    state_of,
+)
 from pegbot.devices.line import Line, OpenPort
 
 BAUD = 1_000_000
 READ_TIMEOUT = 0.004
 # Patience is counted in tries, so a host that was itself held up does not blame the servos.
 _WAITS = (0.02, 0.02, 0.04, 0.06, 0.1, 0.12, 0.14, 0.14)
+_SINGLE_TRIES = 2
+"""The last tries ask one servo at a time, since some arms garble the replies to a group."""
 _GLANCE = (0.01,)
 _CALLS = 3
 
@@ -26,6 +36,8 @@ class Bus:
     def __init__(self, port: OpenPort, clock: Clock) -> None:
         self._line, self._clock = Line(port, faults.link_lost), clock
         self.name = self._line.name
+        self.reads_singly = False
+        """Group reads have proved to fail where single ones work."""
         self._reading = threading.Lock()
         # Replies carry no sequence number, so each request asks for a length of its own.
         self._paddings = itertools.cycle(range(2 * len(_WAITS)))
@@ -33,14 +45,22 @@ class Bus:
     def read(self, block: range, servos: Sequence[Servo]) -> Snapshots:
         """The servos that stay silent are left out."""
         with self._reading:
-            return self._gather(block, servos, _WAITS)
+            found, singly = self._gather(block, servos, _WAITS)
+            if singly and not self.reads_singly:
+                # The group's replies may have been lost only because the link was down just then.
+                again, _ = self._gather(block, list(found), _WAITS[:3])
+                self.reads_singly = len(again) < len(found)
+            return found
 
-    def glance(self, servos: Sequence[Servo]) -> Snapshots:
+    def states(self, servos: Sequence[Servo]) -> States:
+        return _states(self.read(STATE, servos))
+
+    def glance(self, servos: Sequence[Servo]) -> States:
         """One brief try that never waits for the bus, and never raises."""
         if self._line.is_writing or not self._reading.acquire(blocking=False):
             return {}
         try:
-            return self._gather(STATE, servos, _GLANCE)
+            return _states(self._gather(STATE, servos, _GLANCE)[0])
         except Fault:
             return {}
         finally:
@@ -62,35 +82,81 @@ class Bus:
     def write(self, values: Writes, unless: Callable[[], bool] = lambda: False) -> None:
         self._line.write(packets.sync_write(values), unless)
 
+    def aim(
+        self,
+        servos: Sequence[Servo],
+        goals: Sequence[int],
+        limits: Sequence[int],
+        unless: Callable[[], bool],
+    ) -> None:
+        """Send each servo a goal and a torque limit."""
+        self._line.write(packets.setpoints(servos, goals, limits), unless)
+
     def write_urgently(self, values: Callable[[], Writes]) -> None:
         self._line.write_urgently(lambda: packets.sync_write(values()))
 
     def close(self) -> None:
         self._line.close()
 
-    def _gather(self, block: range, servos: Sequence[Servo], waits: Sequence[float]) -> Snapshots:
-        by_id = {servo.id: servo for servo in servos}
-        found: Snapshots = {}
-        firsts: dict[int, int] = {}
-        missing, received = list(servos), b""
+    def _gather(
+        self, block: range, servos: Sequence[Servo], waits: Sequence[float]
+    ) -> tuple[Snapshots, bool]:
+        """The replies, and whether any of them came only when its servo was asked alone."""
+        answers = _Answers()
+        missing, alone = list(servos), set[int]()
         self._line.read_waiting()
-        for wait in waits:
-            length = len(block) + next(self._paddings)
-            firsts[length] = max(block.stop - length, 0)
-            self._line.write(packets.sync_read(firsts[length], length, missing))
-            deadline, ended = self._clock.now() + wait, False
-            while not ended and len(found) < len(servos) and self._clock.now() < deadline:
-                received += (fresh := self._receive())
-                for reply in packets.replies(received) if fresh else ():
-                    size = len(reply.data)
-                    ended |= reply.id == missing[-1].id and size == length
-                    if reply.id in by_id and size in firsts and not reply.doubtful:
-                        found[by_id[reply.id]] = Snapshot(firsts[size], reply.data, reply.errors)
-            # Each takes a turn at the front, in case a servo waits for the one listed before it.
-            missing = [servo for servo in (*missing[1:], missing[0]) if servo not in found]
+        for attempt, wait in enumerate(waits):
             if not missing:
                 break
-        return {servo: found[servo] for servo in servos if servo in found}
+            length = len(block) + next(self._paddings)
+            first = answers.firsts[length] = max(block.stop - length, 0)
+            deadline = self._clock.now() + wait
+            if self.reads_singly or attempt >= len(_WAITS) - _SINGLE_TRIES:
+                alone.add(length)
+                for servo in missing:
+                    self._line.write(packets.read(first, length, servo))
+                    if not self._await(answers, [servo], length, deadline):
+                        break
+            else:
+                self._line.write(packets.sync_read(first, length, missing))
+                self._await(answers, missing, length, deadline)
+            # Each takes a turn at the front, in case a servo waits for the one listed before it.
+            missing = [s for s in (*missing[1:], missing[0]) if s.id not in answers.by_id]
+        found = {servo: answers.by_id[servo.id] for servo in servos if servo.id in answers.by_id}
+        return found, bool(alone) and any(len(each.data) in alone for each in found.values())
+
+    def _await(self, answers: "_Answers", asked: list[Servo], length: int, deadline: float) -> bool:
+        """Take replies until the last that is due has come. False if the time runs out first."""
+        while self._clock.now() < deadline:
+            if fresh := self._receive():
+                answers.take(fresh)
+                ended = (asked[-1].id, length) in answers.heard
+                if ended or all(servo.id in answers.by_id for servo in asked):
+                    return True
+        return False
 
     def _receive(self) -> bytes:
         return self._line.read(1) + self._line.read_waiting()
+
+
+class _Answers:
+    """The replies to the requests of one read."""
+
+    def __init__(self) -> None:
+        self.firsts: dict[int, int] = {}
+        """The first address of each request, by its length."""
+        self.by_id: dict[int, Snapshot] = {}
+        self.heard: set[tuple[int, int]] = set()
+        """The id and the length of every reply, even a doubtful one."""
+        self._received = b""
+
+    def take(self, fresh: bytes) -> None:
+        self._received += fresh
+        for sender, errors, data, doubtful in packets.replies(self._received):
+            self.heard.add((sender, size := len(data)))
+            if size in self.firsts and not doubtful:
+                self.by_id[sender] = Snapshot(self.firsts[size], data, errors)
+
+
+def _states(snapshots: Snapshots) -> States:
+    return {servo: state_of(snapshot) for servo, snapshot in snapshots.items()}

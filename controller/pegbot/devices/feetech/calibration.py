@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from pegbot.core.errors import Fault
-from pegbot.devices.feetech import faults, lerobot
+from pegbot.devices.feetech import faults, lerobot, travel
 from pegbot.devices.feetech import registers as reg
 from pegbot.devices.feetech.lerobot import Motor, Motors
-from pegbot.devices.feetech.registers import Servo, Snapshots
+from pegbot.devices.feetech.registers import Servo, Snapshot, Snapshots
 from pegbot.devices.feetech.scale import COUNTS_PER_DEGREE, Scale
+from pegbot.rig.feetech import Stored
 from pegbot.rig.model import Rig
 
 _WHOLE_TURN = (0, reg.COUNTS - 1)
@@ -23,12 +24,6 @@ UNSWEPT = 15
 
 def servos_of(rig: Rig) -> list[Servo]:
     return [Servo(*pair) for pair in enumerate([*rig.arm.joints, "gripper"], 1)]
-
-
-def jaws_travel(rig: Rig) -> float:
-    """Degrees from closed to fully open."""
-    jaws = rig.device.feetech
-    return (rig.arm.jaws.max_width - jaws.closed_width) / jaws.width_per_degree
 
 
 class Calibration(NamedTuple):
@@ -46,7 +41,10 @@ class Calibration(NamedTuple):
         if zeros := rig.device.feetech.zeros:
             if absent := [servo for servo in settings if servo.name not in zeros]:
                 raise faults.no_zero(absent[0])
-            motors = {servo: Motor(servo.id, **dict(zeros[servo.name])) for servo in settings}
+            motors = {
+                servo: Motor(servo.id, **zeros[servo.name].model_dump(exclude={"stored"}))
+                for servo in settings
+            }
             return cls("`pegbot calibrate`", motors, lent=True)
         inside = {servo: as_stored(servo, settings) for servo in settings}
         read, unreadable = dict[Path, Motors](), list[Fault]()
@@ -71,15 +69,19 @@ class Calibration(NamedTuple):
         moved = {} if self.lent else _moved(self.motors, settings)
         for servo, (found, expected) in moved.items():
             yield faults.offset_changed(servo, found, expected, self.source)
+        needed = travel.needed_ranges(rig)
         for servo in settings:
             low, high = self.motors[servo][3:]
             joint = rig.arm.joints.get(servo.name)
-            if low > high or (high - low > WRAPPED and not (joint and joint.role == "roll")):
+            has_stops = not (joint and joint.role == "roll")
+            if has_stops and (low, high) == _WHOLE_TURN:
+                yield faults.no_range(servo, self.source)
+            elif low > high or (has_stops and high - low > WRAPPED):
                 yield faults.range_wraps(servo, low, high, self.source)
-                continue
-            needed = 2 * abs(joint.rest) if joint else jaws_travel(rig)
-            if (swept := (high - low) / COUNTS_PER_DEGREE) <= needed:
-                yield faults.range_too_short(servo, swept, needed, self.source)
+            elif has_stops and (low in _WHOLE_TURN or high in _WHOLE_TURN):
+                yield faults.range_clipped(servo, low, high, self.source)
+            elif (swept := (high - low) / COUNTS_PER_DEGREE) <= needed[servo.name]:
+                yield faults.range_too_short(servo, swept, needed[servo.name], self.source)
 
     def scale(self, rig: Rig, settings: Snapshots) -> Scale:
         """A joint's zero is the middle of its range, and the jaws are closed at one end."""
@@ -93,6 +95,15 @@ class Calibration(NamedTuple):
             return Scale(zeros, gains, low, high)
         own_low, own_high = np.array([as_stored(servo, settings)[3:] for servo in settings]).T
         return Scale(zeros, gains, np.maximum(low, own_low), np.minimum(high, own_high))
+
+
+def stored_in(settings: Snapshot) -> Stored:
+    # Not validated, since another program may have left anything there.
+    return Stored.model_construct(
+        homing_offset=settings.value(reg.HOMING_OFFSET),
+        range_min=settings.value(reg.MIN_POSITION),
+        range_max=settings.value(reg.MAX_POSITION),
+    )
 
 
 def as_stored(servo: Servo, settings: Snapshots) -> Motor:

@@ -1,17 +1,19 @@
 """Setting a new arm up: ids, which are all that pegbot ever stores in a servo, and zeros."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from pegbot.core.clock import Clock
 from pegbot.core.errors import Fault
-from pegbot.devices.feetech import faults, health, torque
+from pegbot.devices.feetech import changes, faults, health, torque, travel
 from pegbot.devices.feetech import registers as reg
 from pegbot.devices.feetech.bus import Bus
-from pegbot.devices.feetech.calibration import UNSWEPT, WRAPPED, Calibration, jaws_travel, servos_of
+from pegbot.devices.feetech.calibration import UNSWEPT, WRAPPED, Calibration, servos_of, stored_in
 from pegbot.devices.feetech.registers import COUNTS, Servo, Snapshots
-from pegbot.devices.feetech.scale import COUNTS_PER_DEGREE
+from pegbot.devices.feetech.scale import COUNTS_PER_DEGREE, shortest
 from pegbot.motion.trajectory import Array
-from pegbot.rig.feetech import Sweep
+from pegbot.rig.feetech import Stored, Sweep
 from pegbot.rig.model import Rig
 
 _MIDDLE = COUNTS // 2 - 1
@@ -30,6 +32,8 @@ class ServoChain:
         self._rig, self._bus, self._clock, self._servos = rig, bus, clock, servos_of(rig)
         self._files = files
         self._answered: Snapshots = {}
+        self._known: Mapping[str, Sweep] = {}
+        self._needed = travel.needed_ranges(rig)
 
     def silent(self) -> list[str]:
         self._answered = self._bus.read(reg.SETTINGS, self._servos)
@@ -57,67 +61,91 @@ class ServoChain:
         torque.write_surely(bus, {new if took else old: {reg.LOCK: 1}}, "lock its settings")
         return None if took else faults.write_ignored(old, f"take the id {new.id}")
 
-    def has_zeros(self) -> bool:
-        settings = self._read(reg.SETTINGS)
+    def usable_zeros(self, known: Mapping[str, Sweep]) -> dict[str, Sweep] | None:
+        """Those that are `known` from last time, or else LeRobot's, if they need no new sweep."""
+        self._known = known = {**self._rig.device.feetech.zeros, **known}
+        feetech = self._rig.device.feetech.model_copy(update={"zeros": known})
+        device = self._rig.device.model_copy(update={"feetech": feetech})
+        rig, settings = self._rig.model_copy(update={"device": device}), self._read(reg.SETTINGS)
         try:
-            found = Calibration.find(self._rig, settings, files=self._files)
+            found = Calibration.find(rig, settings, files=self._files)
         except Fault as fault:
             # Those two are a slip in the rig file, which a sweep would only hide.
             if fault.code in ("calibration_not_found", "calibration_ambiguous"):
                 raise
-            return False
+            return None
         low, high = np.array([motor[3:] for motor in found.motors.values()]).T
-        # Ranges that are all centred were lent by an earlier run, and will go with the power.
-        passing = not found.lent and (low + high == 2 * _MIDDLE).all()
-        return not (passing or self._short(high - low) or any(found.problems(self._rig, settings)))
+        passing = not found.lent and all(_looks_lent(stored_in(s)) for s in settings.values())
+        problems = [*found.problems(rig, settings), *changes.refitted(rig, settings)]
+        if passing or problems or self._short(high - low):
+            return None
+        return {
+            servo.name: Sweep(
+                drive_mode=motor.drive_mode,
+                homing_offset=motor.homing_offset,
+                range_min=motor.range_min,
+                range_max=motor.range_max,
+            )
+            for servo, motor in found.motors.items()
+        }
 
     def relax(self) -> None:
         settings, seconds = self._read(reg.SETTINGS), self._rig.device.feetech.relax_seconds
         for servo, snapshot in settings.items():
             for problem in health.setup_problems(servo, snapshot):
                 raise problem
-        torque.fade_out(self._bus, self._clock, settings, self._read(reg.STATE), seconds)
+        states = self._bus.states(self._servos)
+        torque.fade_out(self._bus, self._clock, states, seconds)
+        torque.switch_off(self._bus, settings, states)
 
     def begin_sweep(self) -> None:
         self._first = self._now = self._low = self._high = self._encoders()
 
     def watch(self) -> None:
-        self._now = self._now + _shortest(self._encoders() - self._now)
+        self._now = self._now + shortest(self._encoders() - self._now)
         self._low, self._high = np.minimum(self._low, self._now), np.maximum(self._high, self._now)
 
     def unswept(self) -> list[str]:
         return self._short(self._high - self._low)
 
-    def zeros(self) -> dict[str, Sweep]:
-        """Each offset puts the middle of its joint's travel half a turn from the wrap."""
-        zeros = {}
-        for servo, first, low, high in zip(
-            self._servos, self._first, self._low, self._high, strict=True
-        ):
+    def zeros(self, kept: Mapping[str, Sweep] | None) -> dict[str, Sweep]:
+        """The zeros that were swept, or those `kept`, with the wrist's roll as it was posed."""
+        zeros, settings = {}, self._read(reg.SETTINGS)
+        for column, servo in enumerate(self._servos):
+            first, low, high = self._first[column], self._low[column], self._high[column]
             joint = self._rig.arm.joints.get(servo.name)
             if joint and joint.role == "roll":  # it has no stops to find
-                zero = first + joint.offset * joint.direction * COUNTS_PER_DEGREE
-                low, high = zero - _MIDDLE, zero + _MIDDLE
+                middle = first + joint.offset * joint.direction * COUNTS_PER_DEGREE
+                zero = _centred(middle - _MIDDLE, middle + _MIDDLE, reverse=False)
+            elif kept:
+                zero = kept[servo.name]
             elif high - low > WRAPPED:
                 raise faults.sweep_too_long(servo, (high - low) / COUNTS_PER_DEGREE)
-            middle, half = round((low + high) / 2), round((high - low) / 2)
-            zeros[servo.name] = Sweep(
-                drive_mode=int(not joint and first > middle),
-                homing_offset=min(middle % COUNTS - _MIDDLE, _MIDDLE),
-                range_min=_MIDDLE - half,
-                range_max=_MIDDLE + half,
-            )
+            else:
+                zero = _centred(low, high, reverse=not joint and first > (low + high) / 2)
+            stored = self._own(servo, stored_in(settings[servo]))
+            zeros[servo.name] = zero.model_copy(update={"stored": stored})
         return zeros
 
+    def _own(self, servo: Servo, found: Stored) -> Stored | None:
+        """What a servo keeps without power. A run that never relaxed has left it other values."""
+        if (known := self._known.get(servo.name)) and found == known.as_lent:
+            return known.stored or (None if _looks_lent(found) else found)
+        is_valid = max(found.range_min, found.range_max) < COUNTS
+        return found if is_valid and not _looks_lent(found) else None
+
     def _short(self, ranges: Array) -> list[str]:
-        joints = self._rig.arm.joints.values()
-        needed = [-1 if j.role == "roll" else j.max - j.min - UNSWEPT for j in joints]
-        short = ranges / COUNTS_PER_DEGREE <= [*needed, jaws_travel(self._rig)]
-        return [servo.name for servo, is_short in zip(self._servos, short, strict=True) if is_short]
+        needed = dict(self._needed)
+        for name, joint in self._rig.arm.joints.items():
+            full = max(needed[name], joint.max - joint.min - UNSWEPT)
+            needed[name] = -1 if joint.role == "roll" else full
+        # Centring a range may round a count off it.
+        swept = (ranges - 1) / COUNTS_PER_DEGREE
+        return [name for name, has in zip(needed, swept, strict=True) if has <= needed[name]]
 
     def _encoders(self) -> Array:
         offsets = [each.value(reg.HOMING_OFFSET) for each in self._read(reg.SETTINGS).values()]
-        positions = [each.value(reg.POSITION) for each in self._read(reg.STATE).values()]
+        positions = [reg.state_of(each).position for each in self._read(reg.STATE).values()]
         return np.array(np.add(positions, offsets), dtype=float)
 
     def _read(self, block: range) -> Snapshots:
@@ -126,5 +154,17 @@ class ServoChain:
         return found
 
 
-def _shortest(turn: Array) -> Array:
-    return (turn + COUNTS / 2) % COUNTS - COUNTS / 2
+def _centred(low: float, high: float, *, reverse: bool) -> Sweep:
+    """Its offset puts the middle of the travel half a turn from the wrap."""
+    middle, half = round((low + high) / 2), round((high - low) / 2)
+    return Sweep(
+        drive_mode=int(reverse),
+        homing_offset=min(middle % COUNTS - _MIDDLE, _MIDDLE),
+        range_min=_MIDDLE - half,
+        range_max=_MIDDLE + half,
+    )
+
+
+def _looks_lent(stored: Stored) -> bool:
+    """pegbot centres its ranges exactly, and LeRobot only by chance."""
+    return stored.range_min + stored.range_max == 2 * _MIDDLE

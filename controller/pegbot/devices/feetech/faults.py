@@ -4,11 +4,18 @@ from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 from pegbot.core.errors import Fault
-from pegbot.devices.feetech.registers import ERROR_BITS, STS3215, Servo
+from pegbot.devices.feetech.registers import ERROR_BITS, OVERLOAD, STS3215, Servo
 
 _CALIBRATE = "`pegbot calibrate --live`"
 _LEROBOT = "`lerobot-calibrate --robot.type=so101_follower --robot.port=PORT --robot.id=NAME`"
 _KEY = "device.feetech.calibration"
+_IF_REFITTED = f"If a servo or its horn has been changed, run {_CALIBRATE}."
+
+GROUP_READS_FAIL = (
+    "The servos' replies to a group read are garbled, though each answers when asked alone. "
+    "pegbot reads them one at a time, which is slower. Check that all have the same firmware, "
+    "and try shorter cables or another bus board."
+)
 
 
 def _about(servo: Servo, code: str, rest: str, **figures: object) -> Fault:
@@ -66,7 +73,8 @@ def no_zero(servo: Servo) -> Fault:
 
 def powered_with_other_offset(servo: Servo) -> Fault:
     rest = (
-        "has torque and another offset than its calibration, and would jump if that changed. "
+        "has torque and another offset or counting mode than pegbot uses, and would jump if "
+        "that changed. "
         "Support the arm, and switch the supply off and on."
     )
     return _about(servo, "offset_changed", rest)
@@ -87,10 +95,36 @@ def wrong_mode(servo: Servo, mode: int) -> Fault:
     return _about(servo, "wrong_mode", rest, mode=mode)
 
 
+def multi_turn(servo: Servo, count: int) -> str:
+    return (
+        f"{servo} is in multi-turn mode (bit 4 of register 18), and reads {count}. pegbot turns "
+        "that off while it drives the arm. Connecting with a recent LeRobot turns it off for good."
+    )
+
+
+def counts_turns(servo: Servo, count: int) -> Fault:
+    rest = (
+        f"reads {count}, outside 0 to 4095, so it is in multi-turn mode. Clear bit 4 of its "
+        "register 18, as a recent LeRobot does on connecting, and switch the supply off and on."
+    )
+    return _about(servo, "wrong_mode", rest, count=count)
+
+
 def supply_voltage(servo: Servo, volts: float, low: float, high: float, whose: str) -> Fault:
     rest = (
         f"has {volts:.1f} V, and {whose} allows {low:.1f} to {high:.1f} V. "
         "Check that the power supply suits these servos: there are 7.4 V and 12 V ones."
+    )
+    return _about(servo, "supply_voltage", rest, volts=volts, low=low, high=high)
+
+
+def weak_supply(
+    servo: Servo, volts: float, low: float, high: float, unloaded: float | None
+) -> Fault:
+    fell = f"fell from {unloaded:.1f} V to" if unloaded else "is down to"
+    rest = (
+        f"{fell} {volts:.1f} V under load, and needs {low:.1f} V. The power supply is too weak: "
+        "use one rated for more current, and check its plug and its lead."
     )
     return _about(servo, "supply_voltage", rest, volts=volts, low=low, high=high)
 
@@ -112,6 +146,14 @@ def servo_error(servo: Servo, bits: int) -> Fault:
     return _about(servo, "servo_error", rest, bits=bits)
 
 
+def overload_latched(servo: Servo) -> Fault:
+    rest = (
+        "has no torque, because its overload protection has tripped. Free whatever it was "
+        "pressing on, support the arm, and switch the supply off and on."
+    )
+    return _about(servo, "servo_error", rest, bits=OVERLOAD)
+
+
 def servo_reset(servo: Servo, volts: float) -> Fault:
     rest = (
         f"restarted or lost its torque, and now has {volts:.1f} V. The power supply probably "
@@ -128,12 +170,12 @@ def _off_course(servo: Servo, code: str, verb: str, found: float, wanted: float,
 
 def following_error(servo: Servo, found: float, wanted: float) -> Fault:
     fix = "It is blocked, or its encoder has frozen. Clear its way, or try a lower --speed."
-    return _off_course(servo, "following_error", "is at", found, wanted, fix)
+    return _off_course(servo, "following_error", "is at", found, wanted, f"{fix} {_IF_REFITTED}")
 
 
 def not_arrived(servo: Servo, found: float, wanted: float) -> Fault:
     fix = "It is blocked or overloaded, or its encoder has frozen. Check that it turns freely."
-    return _off_course(servo, "not_arrived", "ended at", found, wanted, fix)
+    return _off_course(servo, "not_arrived", "ended at", found, wanted, f"{fix} {_IF_REFITTED}")
 
 
 def wrong_start(servo: Servo, found: float, wanted: float) -> Fault:
@@ -178,6 +220,22 @@ def range_wraps(servo: Servo, low: int, high: int, source: str) -> Fault:
     return _about(servo, "encoder_wrap", rest, low=low, high=high)
 
 
+def range_clipped(servo: Servo, low: int, high: int, source: str) -> Fault:
+    rest = (
+        f"has the range {low} to {high} in {source}. The end of the encoder cut that short, so "
+        f"its middle is not the joint's zero. Run {_CALIBRATE}."
+    )
+    return _about(servo, "encoder_wrap", rest, low=low, high=high)
+
+
+def no_range(servo: Servo, source: str) -> Fault:
+    rest = (
+        f"has the range 0 to 4095 in {source}: it is a new servo, or its travel crosses the "
+        f"encoder's wrap. Run {_CALIBRATE}."
+    )
+    return _about(servo, "encoder_wrap", rest, low=0, high=4095)
+
+
 def range_too_short(servo: Servo, swept: float, needed: float, source: str) -> Fault:
     rest = (
         f"has a range of {swept:.0f} degrees in {source}, and the rig expects {needed:.0f} or "
@@ -202,6 +260,33 @@ def offset_changed(
     return _about(servo, "offset_changed", rest, found=found, expected=expected)
 
 
+def servo_changed(servo: Servo, evidence: str, found: int, expected: int) -> Fault:
+    rest = (
+        f"{evidence}, so it has been replaced or refitted since the arm was calibrated (its "
+        f"homing offset is {found}, and was {expected}). Run {_CALIBRATE}."
+    )
+    return _about(servo, "offset_changed", rest, found=found, expected=expected)
+
+
+def may_have_changed(servo: Servo, evidence: str) -> str:
+    return f"{servo} {evidence}. If it was fitted after the arm was calibrated, run {_CALIBRATE}."
+
+
+def recalibrated_in_place(servos: Sequence[Servo]) -> str:
+    return (
+        f"Another program has recalibrated {_listed(servo.name for servo in servos)} since pegbot "
+        f"did. pegbot keeps its own zeros, which that does not move. {_IF_REFITTED}"
+    )
+
+
+def zero_moved(servo: Servo, degrees: float, source: str) -> Fault:
+    rest = (
+        f"has its zero in {source} {degrees:.1f} degrees from where it was when this table was "
+        f"first played, so LeRobot has recalibrated the arm. Run {_CALIBRATE}."
+    )
+    return _about(servo, "offset_changed", rest, degrees=round(degrees, 1))
+
+
 def not_calibrated(folder: Path | None) -> Fault:
     where = f"in {folder}, and none in the servos" if folder else "in the servos"
     return Fault("not_calibrated", f"There is no calibration {where}. Run {_CALIBRATE}.")
@@ -221,6 +306,15 @@ def calibration_ambiguous(files: Sequence[Path]) -> Fault:
         f"Several calibrations fit these servos, and they differ: {_listed(files)}. "
         f"Name one in {_KEY}.",
         candidates=[str(path) for path in files],
+    )
+
+
+def old_format(path: Path) -> Fault:
+    return Fault(
+        "calibration_malformed",
+        f"{path} is in LeRobot's old format, with lists such as motor_names and start_pos, and "
+        f"has no ranges. Run {_CALIBRATE}.",
+        path=str(path),
     )
 
 

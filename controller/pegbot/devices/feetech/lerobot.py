@@ -60,6 +60,8 @@ def find(named: str | None) -> list[Path]:
 def read(path: Path, servos: Sequence[Servo]) -> Motors:
     try:
         document = read_json(path)
+        if isinstance(document, dict) and isinstance(document.get("homing_offset"), list):
+            raise faults.old_format(path)
         return {servo: _motor(document, servo) for servo in servos}
     except ValueError as error:
         raise faults.calibration_malformed(path, str(error)) from None

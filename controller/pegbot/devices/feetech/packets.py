@@ -1,13 +1,16 @@
 """Bytes on the bus: FF FF id length instruction parameters checksum."""
 
+import struct
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from pegbot.devices.feetech.registers import Servo, Values
+from pegbot.devices.feetech.registers import GOAL, Servo, Values
 
 _HEADER = b"\xff\xff"
 _EVERY_SERVO = 0xFE
-_PING, _SYNC_READ, _SYNC_WRITE = 1, 0x82, 0x83
+_PING, _READ, _SYNC_READ, _SYNC_WRITE = 1, 2, 0x82, 0x83
+_SETPOINT = struct.Struct("<BH4xH")
+"""An id, then the goal, a time and a speed of 0 (no limit), and the torque limit."""
 
 
 class Reply(NamedTuple):
@@ -20,6 +23,16 @@ class Reply(NamedTuple):
 
 def ping_all() -> bytes:
     return _broadcast(_PING, b"")
+
+
+def read(first: int, length: int, servo: Servo) -> bytes:
+    return _packet(servo.id, _READ, bytes([first, length]))
+
+
+def setpoints(servos: Iterable[Servo], goals: Iterable[int], limits: Iterable[int]) -> bytes:
+    """The sync-write that is sent every tick. No goal may be negative."""
+    rows = map(_SETPOINT.pack, [servo.id for servo in servos], goals, limits)
+    return _broadcast(_SYNC_WRITE, bytes([GOAL.address, _SETPOINT.size - 1]) + b"".join(rows))
 
 
 def sync_read(first: int, length: int, servos: Iterable[Servo]) -> bytes:
@@ -45,10 +58,14 @@ def replies(received: bytes) -> Iterator[Reply]:
         body = received[start + 2 : end]
         whole = end <= len(received) and len(body) >= 4 and sum(body) & 0xFF == 0xFF
         if whole and body[0] < _EVERY_SERVO:
-            yield Reply(body[0], body[2], body[3:-1], doubtful=body[-1] == 0xFF)
+            yield Reply(body[0], body[2], body[3:-1], body[-1] == 0xFF)
         start = received.find(_HEADER, start + 1)
 
 
 def _broadcast(instruction: int, parameters: bytes) -> bytes:
-    body = bytes([_EVERY_SERVO, len(parameters) + 2, instruction]) + parameters
+    return _packet(_EVERY_SERVO, instruction, parameters)
+
+
+def _packet(target: int, instruction: int, parameters: bytes) -> bytes:
+    body = bytes([target, len(parameters) + 2, instruction]) + parameters
     return _HEADER + body + bytes([~sum(body) & 0xFF])

@@ -1,11 +1,14 @@
 """The STS3215's registers. Those outside STATE outlast the power if LOCK is 0 as they are set."""
 
+import struct
 from typing import NamedTuple
 
 COUNTS = 4096
 STS3215 = 777
 POSITION_MODE = 0
 OVERLOAD = 32
+MULTI_TURN = 1 << 4
+"""In PHASE: the position counts on past 4095, and below 0."""
 ERROR_BITS = {1: "voltage", 2: "angle sensor", 4: "overheat", 8: "overcurrent", 32: "overload"}
 
 
@@ -37,10 +40,6 @@ GOAL_TIME = Register(44, 2)
 GOAL_SPEED = Register(46, 2, sign=1 << 15)
 TORQUE_LIMIT = Register(48, 2)
 LOCK = Register(55, 1)
-POSITION = Register(56, 2, sign=1 << 15)
-LOAD = Register(60, 2, sign=1 << 10)
-VOLTAGE = Register(62, 1)
-TEMPERATURE = Register(63, 1)
 MAX_ACCELERATION = Register(85, 1)
 
 # What one read fetches. The bus tells replies apart by length, so these differ by 16 or more.
@@ -62,6 +61,44 @@ class Snapshot(NamedTuple):
         return -(raw ^ register.sign) if raw & register.sign else raw
 
 
+class State(NamedTuple):
+    """The STATE block of one servo."""
+
+    powered: bool
+    acceleration: int
+    goal: int
+    torque_limit: int
+    position: int
+    load: float
+    """Per cent of stall torque, in either direction."""
+    volts: float
+    celsius: int
+    errors: int
+
+
+# Addresses 40, 41, 42, 48, 56, 60, 62 and 63. They are read every tick, so all at once.
+_STATE = struct.Struct("<BBH 4x H 6x H 2x HBB")
+_SIGN, _LOAD_SIGN = 1 << 15, 1 << 10
+
+
+def state_of(snapshot: Snapshot) -> State:
+    first, data, errors = snapshot
+    enabled, acceleration, goal, limit, position, load, volts, celsius = _STATE.unpack_from(
+        data, STATE.start - first
+    )
+    return State(
+        enabled != 0,
+        acceleration,
+        goal if goal < _SIGN else _SIGN - goal,
+        limit,
+        position if position < _SIGN else _SIGN - position,
+        load % _LOAD_SIGN / 10,
+        volts / 10,
+        celsius,
+        errors,
+    )
+
+
 class Servo(NamedTuple):
     id: int
     name: str
@@ -71,5 +108,6 @@ class Servo(NamedTuple):
 
 
 Snapshots = dict[Servo, Snapshot]
+States = dict[Servo, State]
 Values = dict[Register, int]
 """What to write to one servo: neighbouring registers, in order."""

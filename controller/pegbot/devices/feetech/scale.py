@@ -1,13 +1,23 @@
 """Encoder counts to degrees, and to the jaws' width."""
 
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
+from pegbot.devices.feetech.registers import COUNTS
 from pegbot.motion.trajectory import Array
 
 COUNTS_PER_DEGREE = 4095 / 360
 """LeRobot's figure, one count short of a turn, so that both programs give the same angle."""
+
+
+_Counts = TypeVar("_Counts", float, Array)
+
+
+def shortest(turn: _Counts) -> _Counts:
+    """A difference of counts, taken the short way round the encoder."""
+    return (turn + COUNTS / 2) % COUNTS - COUNTS / 2
 
 
 @dataclass(frozen=True)
@@ -29,7 +39,7 @@ class Scale:
         return pose * self.gains + self.zeros
 
     def goals(self, counts: Array) -> Array:
-        return np.clip(np.rint(counts), self.low, self.high)
+        return np.minimum(np.maximum(np.rint(counts), self.low), self.high)
 
     def beyond(self, counts: Array) -> Array:
         """Degrees of the servo outside its travel, or 0."""

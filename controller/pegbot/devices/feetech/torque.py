@@ -6,12 +6,11 @@ from pegbot.core.clock import Clock
 from pegbot.devices.feetech import faults
 from pegbot.devices.feetech import registers as reg
 from pegbot.devices.feetech.bus import Bus, Writes
-from pegbot.devices.feetech.health import is_powered
-from pegbot.devices.feetech.registers import Snapshot, Snapshots, Values
+from pegbot.devices.feetech.registers import Servo, Snapshot, Snapshots, States, Values
 from pegbot.motion.trajectory import TICK
 
 _TRIES = 5
-_ACCELERATION = 254
+ACCELERATION = 254
 """The highest, as LeRobot sets it. A servo that restarts has 0, which gives it away."""
 
 
@@ -35,23 +34,31 @@ def write_surely(
         raise faults.write_ignored(next(iter(values)), purpose)
 
 
-def switch_on(bus: Bus, setpoint: Writes, unless: Callable[[], bool]) -> None:
+def switch_on(
+    bus: Bus, servos: list[Servo], goals: list[int], limits: list[int], unless: Callable[[], bool]
+) -> None:
+    setpoint = {
+        servo: {reg.GOAL: goal, reg.GOAL_TIME: 0, reg.GOAL_SPEED: 0, reg.TORQUE_LIMIT: limit}
+        for servo, goal, limit in zip(servos, goals, limits, strict=True)
+    }
     write_surely(bus, setpoint, "take a goal", unless)
-    enable = {reg.TORQUE_ENABLE: 1, reg.ACCELERATION: _ACCELERATION}
+    enable = {reg.TORQUE_ENABLE: 1, reg.ACCELERATION: ACCELERATION}
     write_surely(bus, dict.fromkeys(setpoint, enable), "switch its torque on", unless)
 
 
-def fade_out(
-    bus: Bus, clock: Clock, settings: Snapshots, states: Snapshots, seconds: float
-) -> None:
-    """Lower the torque limits to nothing, switch off, and leave the servos as at power-on."""
-    limits = {s: state.value(reg.TORQUE_LIMIT) for s, state in states.items() if is_powered(state)}
+def fade_out(bus: Bus, clock: Clock, states: States, seconds: float) -> None:
+    """Lower the torque limits to nothing."""
+    limits = {servo: state.torque_limit for servo, state in states.items() if state.powered}
     ticks = round(seconds / TICK) if limits else 0
     for left in reversed(range(ticks)):
         # An arm needs little of its torque to stay up, so most of the time goes to the low end.
         share = (left / ticks) ** 2
         bus.write({servo: {reg.TORQUE_LIMIT: int(full * share)} for servo, full in limits.items()})
         clock.sleep(TICK)
+
+
+def switch_off(bus: Bus, settings: Snapshots, states: States) -> None:
+    """Switch off, and leave the torque limits as at power-on. `states` has those that answer."""
     off = {reg.TORQUE_ENABLE: 0}
     # A servo whose replies are lost may still be listening.
     bus.write({servo: off for servo in settings if servo not in states})

@@ -1,6 +1,6 @@
 """What must be right before the table is touched: each servo's id, zero and direction."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, closing
 from typing import Protocol, runtime_checkable
 
@@ -23,7 +23,8 @@ class Chain(Protocol):
     def give_id(self, servo: str) -> Fault | None:
         """To the only servo on the bus. The result says why that could not be done."""
 
-    def has_zeros(self) -> bool: ...
+    def usable_zeros(self, known: Mapping[str, Sweep]) -> dict[str, Sweep] | None:
+        """Those that are `known` from last time, or else LeRobot's, if they need no new sweep."""
 
     def relax(self) -> None: ...
 
@@ -34,7 +35,8 @@ class Chain(Protocol):
 
     def unswept(self) -> list[str]: ...
 
-    def zeros(self) -> dict[str, Sweep]: ...
+    def zeros(self, kept: Mapping[str, Sweep] | None) -> dict[str, Sweep]:
+        """The zeros that were swept, or those `kept`, with the wrist's roll as it was posed."""
 
 
 @runtime_checkable
@@ -55,8 +57,7 @@ def prepare_joints(
     if isinstance(device := make_device(rig), HasChain):
         with device.chain() as chain:
             _give_ids(chain, person)
-            if not (person.keeps_zeros() if zeros.feetech else chain.has_zeros()):
-                keep(zeros := _sweep(chain, person))
+            keep(zeros := _find_zeros(chain, person, zeros))
     elif rig.device.uses_pulses and person.wants_horn_check():
         for find in (find_directions, find_zeros):
             # A driver takes its pulses from the rig, so each correction needs a new one.
@@ -76,11 +77,14 @@ def _give_ids(chain: Chain, person: Fitter) -> None:
         person.connect_all()
 
 
-def _sweep(chain: Chain, person: Fitter) -> Zeros:
+def _find_zeros(chain: Chain, person: Fitter, known: Zeros) -> Zeros:
+    usable = chain.usable_zeros(known.feetech)
+    kept = usable if usable and person.keeps_zeros() else None
     person.take_arm()
     chain.relax()
+    # Even kept zeros need this: LeRobot takes the roll's from however the hand was held.
     person.pose_hand()
     chain.begin_sweep()
-    while joints := chain.unswept():
+    while not kept and (joints := chain.unswept()):
         person.sweep(joints, chain.watch)
-    return Zeros(servos={}, feetech=chain.zeros())
+    return Zeros(servos={}, feetech=chain.zeros(kept))

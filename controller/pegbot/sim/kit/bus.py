@@ -79,14 +79,18 @@ class ServoBus:
             for at in range(2, len(body) - size, size + 1):
                 for servo in listening.get(body[at], ()):
                     self._write(servo, address, body[at + 1 : at + 1 + size])
-            return
-        self._sense()
-        if instruction == SYNC_READ and target == BROADCAST:
+        elif instruction == SYNC_READ and target == BROADCAST:
+            self._sense()
             for wanted in body[2:]:
                 for servo in listening.get(wanted, ()):
                     yield self._reply(servo, body[0], body[1])
-            return
-        for servo in listening.get(target, ()):
+        else:
+            self._sense()
+            yield from self._obey_singly(listening.get(target, []), (target, instruction, body))
+
+    def _obey_singly(self, servos: list[VirtualServo], packet: Packet) -> Iterator[bytes]:
+        target, instruction, body = packet
+        for servo in servos:
             if instruction == PING:
                 yield self._reply(servo)
             elif instruction == READ and len(body) == 2:
