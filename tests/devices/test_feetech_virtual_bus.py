@@ -79,6 +79,37 @@ def test_the_homing_offset_is_applied_in_the_servo_and_lasts_only_if_unlocked(be
         assert client.ReadPos(ELBOW)[0] == after_restart
 
 
+def test_the_acceleration_is_capped_by_register_85_which_lasts_only_if_unlocked(bench, client):
+    elbow = bench.servos["elbow_flex"]
+    client.WritePosEx(ELBOW, 2000, 0, 200)
+    assert (elbow.drive().gain, round(elbow.drive().acceleration)) == (16, 439)
+    for unlock, after_restart in ((False, 50), (True, 254)):
+        if unlock:
+            client.unLockEprom(ELBOW)
+        client.write1ByteTxRx(ELBOW, 85, 254)
+        assert round(elbow.drive().acceleration) == (2232 if unlock else 1758)
+        bench.bus.brown_out(seconds=0)
+        assert client.read1ByteTxRx(ELBOW, 85)[0] == after_restart
+
+
+def test_bit_4_of_register_18_makes_the_position_count_past_4095(bench, client):
+    before = client.ReadPos(ELBOW)[0]
+    bench.servos["elbow_flex"].mount += 4096
+    assert client.ReadPos(ELBOW)[0] == before
+    client.write1ByteTxRx(ELBOW, 18, 0x1C)
+    assert client.ReadPos(ELBOW)[0] == before + 4096
+
+
+def test_wild_readings_come_one_at_a_time_in_the_ranges_that_owners_saw(bench, client):
+    bench.bus.wild = 0.25
+    readings = [client.readTxRx(ELBOW, sdk.SMS_STS_PRESENT_VOLTAGE, 2)[0] for _ in range(80)]
+    volts, celsius = zip(*readings, strict=True)
+    assert 45 < volts.count(120) < 75
+    assert 45 < celsius.count(30) < 75
+    assert all(67 <= each <= 178 for each in volts)
+    assert all(65 <= each <= 92 for each in set(celsius) - {30})
+
+
 def test_128_in_torque_enable_recentres_the_servo(client):
     client.write1ByteTxRx(ELBOW, sdk.SMS_STS_TORQUE_ENABLE, 128)
     assert client.ReadPos(ELBOW)[0] == 2048

@@ -2,7 +2,7 @@
 
 import hashlib
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from pegbot.core.errors import Fault
 from pegbot.core.state import recall, remember
@@ -88,7 +88,7 @@ def _evidence(rig: Rig, servo: Servo, zero: Sweep, now: Stored) -> str | None:
     return None
 
 
-def _middles(calibration: Calibration) -> Mapping[str, float]:
+def _middles(calibration: Calibration) -> dict[str, float]:
     """Where each zero is on its encoder, whatever the offset."""
     return {
         servo.name: (motor.homing_offset + (motor.range_min + motor.range_max) / 2) % COUNTS

@@ -34,7 +34,8 @@ class Sample(NamedTuple):
 def tolerances(rig: Rig, degrees: float) -> Array:
     """That many degrees for each joint, and more for those that carry the arm, in counts."""
     carries = [joint.role in ("shoulder", "elbow") for joint in rig.arm.joints.values()]
-    return (degrees + rig.device.feetech.sag * np.array(carries, dtype=float)) * COUNTS_PER_DEGREE
+    sag = rig.device.feetech.sag
+    return np.array([(degrees + sag * each) * COUNTS_PER_DEGREE for each in carries])
 
 
 class Tracking:
