@@ -31,13 +31,15 @@ _ROLES = ("base", "shoulder", "elbow", "wrist")
 # The priors' standard deviations, in degrees and millimetres.
 _ZERO, _SHIFT, _TURN, _LOOSE_PEG = 6.0, 8.0, 4.0, 10.0
 _FILED_HEIGHT, _OTHER_HEIGHT = 1.0, 10.0
-_UNUSUAL = 4.0
-"""What a loose peg or another height costs: -2 ln of its odds against a printed table."""
+_OTHER_HEIGHT_COST = 4.0
+"""-2 ln of its odds against the rig file's heights."""
 _USUAL_NOISE, _LEAST_NOISE, _MOST_NOISE = 1.0, 0.3, 2.0
 _GROSS = 10.0
-"""A touch this far from a robust fit is left out without more ado."""
-_SLIP = 3.8
-"""In standard deviations. One honest touch in 400 is further out."""
+"""A touch this far from a robust fit is left out before the finer test."""
+_SLIP, _LEAST_SLIP = 3.8, 4.0
+"""A stray is this many standard deviations out, and at least this many millimetres."""
+_CORNER_SLIP = 5.0
+"""Touches of a corner that agree with each other must be further out, since no board is exact."""
 
 
 class Touched(NamedTuple):
@@ -51,8 +53,8 @@ class _Solution(NamedTuple):
     values: Array
     misses: Array
     """A row for each touch, whether or not it was used."""
-    leverage: Array
-    """The 3x3 block of the hat matrix for each touch that was used."""
+    leftover: Array
+    """I - H, where H is the hat matrix: what the fit leaves of an error in the touches used."""
     cost: float
     """-2 ln of the evidence, by Laplace's approximation. Idle freedoms count against it."""
 
@@ -60,15 +62,19 @@ class _Solution(NamedTuple):
 def fit_arm(rig: Rig, touches: Sequence[Touched]) -> Fit:
     """Touches that the others contradict are left out, and listed as strays."""
     model = _Model(rig, touches)
-    used, noise, start = _without_strays(model)
-    pegs = model.pegs
-    looses = [[], *([peg] for peg in pegs), pegs] if pegs else [[]]
-    options = []
-    for loose, height in product(looses, (_FILED_HEIGHT, _OTHER_HEIGHT)):
-        solution = model.solve(model.spreads(loose, height), used, noise, start)
-        oddities = bool(loose) + (height != _FILED_HEIGHT)
-        options.append((solution.cost + _UNUSUAL * oddities, loose, solution))
-    _, loose, best = min(options, key=lambda option: option[0])
+    # Every peg is loose at first, so that one that stands apart is not taken for three slips.
+    loosest = model.spreads(model.pegs, _OTHER_HEIGHT)
+    used = np.ones(len(touches), dtype=bool)
+    rough = model.solve(loosest, used, _USUAL_NOISE, np.zeros(len(loosest)), robust=True)
+    used = np.linalg.norm(rough.misses, axis=1) < _GROSS
+    while True:
+        best = model.solve(loosest, used, _USUAL_NOISE, rough.values)
+        noise = _noise(best, used)
+        if (slipped := _slipped(model, best, used)) is None:
+            loose, best = _likeliest(model, used, noise, best.values)
+            if (slipped := _slipped(model, best, used)) is None:
+                break
+        used &= ~slipped
 
     shifts = model.places(best.values) - model.filed
     points = []
@@ -77,7 +83,7 @@ def fit_arm(rig: Rig, touches: Sequence[Touched]) -> Fit:
         agreeing = own & used
         residual = best.misses[agreeing if agreeing.any() else own].mean(axis=0)
         points.append(Point(mark, int(agreeing.sum()), shifts[n] + residual, residual, n in loose))
-    puzzles = [[peg for peg in pegs if peg not in loose], model.corners]
+    puzzles = [[peg for peg in model.pegs if peg not in loose], model.corners]
     places = [group for group in puzzles if group] + [[peg] for peg in loose]
     strays = [Stray(int(n), float(np.linalg.norm(best.misses[n]))) for n in np.flatnonzero(~used)]
     zeros = (best.values[: len(_ROLES)].round(3) + 0.0).tolist()
@@ -85,26 +91,40 @@ def fit_arm(rig: Rig, touches: Sequence[Touched]) -> Fit:
     return Fit(points, places, places, noise, rig, arm, tuple(strays))
 
 
-def _without_strays(model: "_Model") -> tuple[Mask, float, Array]:
-    """The touches that agree, their noise in each axis, and values to start a fit from.
+def _likeliest(
+    model: "_Model", used: Mask, noise: float, start: Array
+) -> tuple[list[int], _Solution]:
+    """Which pegs stand apart, if any, and the fit that allows for it."""
+    pegs, options = model.pegs, []
+    looses = [[], *([peg] for peg in pegs), pegs] if pegs else [[]]
+    for loose, height in product(looses, (_FILED_HEIGHT, _OTHER_HEIGHT)):
+        solution = model.solve(model.spreads(loose, height), used, noise, start)
+        cost = solution.cost + (_OTHER_HEIGHT_COST if height == _OTHER_HEIGHT else 0)
+        options.append((cost, loose, solution))
+    return min(options, key=lambda option: option[0])[1:]
 
-    Every peg is loose here, so that one that stands apart is not taken for three slips.
-    """
-    spreads = model.spreads(model.pegs, _OTHER_HEIGHT)
-    used = np.ones(len(model.touched), dtype=bool)
-    solution = model.solve(spreads, used, _USUAL_NOISE, np.zeros(len(spreads)), robust=True)
-    used = np.linalg.norm(solution.misses, axis=1) < _GROSS
-    while used.any():
-        solution = model.solve(spreads, used, _USUAL_NOISE, solution.values)
-        misses, free = solution.misses[used], np.eye(3) - solution.leverage
-        # Studentised residuals: how much the sum of squares would fall without each touch.
-        gains = (misses * np.linalg.solve(free, misses[..., None])[..., 0]).sum(axis=1)
-        squares, freedom = (misses**2).sum(), np.trace(free, axis1=1, axis2=2).sum()
-        others = math.sqrt(max(squares - gains.max(), 0) / max(freedom - 3, 1))
-        if math.sqrt(gains.max()) <= _SLIP * min(max(others, _USUAL_NOISE), _MOST_NOISE):
-            return used, max(math.sqrt(squares / max(freedom, 1)), _LEAST_NOISE), solution.values
-        used[np.flatnonzero(used)[gains.argmax()]] = False
-    return used, _MOST_NOISE, solution.values
+
+def _noise(solution: _Solution, used: Mask, squares: float = 0, freedoms: int = 0) -> float:
+    """Of a touch in each axis, if so much of the sum of squares is put down to something else."""
+    left = max((solution.misses[used] ** 2).sum() - squares, 0)
+    return max(math.sqrt(left / max(np.trace(solution.leftover) - freedoms, 1)), _LEAST_NOISE)
+
+
+def _slipped(model: "_Model", solution: _Solution, used: Mask) -> Mask | None:
+    """The touch, or the corner's touches, that the rest contradict most: a mean-shift test."""
+    suspects = [(np.arange(len(used)) == n, _LEAST_SLIP) for n in np.flatnonzero(used)]
+    suspects += [(used & (model.touched == corner), _CORNER_SLIP) for corner in model.corners]
+    worst, most = None, 0.0
+    for suspect, least in suspects:
+        if not suspect.any():
+            continue
+        rows, pull = np.kron(suspect[used], np.eye(3)), solution.misses[suspect].sum(axis=0)
+        slip = np.linalg.solve(rows @ solution.leftover @ rows.T, pull)
+        gain = float(pull @ slip)  # the fall in the sum of squares if they are left out
+        noise = np.clip(_noise(solution, used, gain, 3), _USUAL_NOISE, _MOST_NOISE)
+        if gain > max(most, (_SLIP * noise) ** 2) and np.linalg.norm(slip) > least:
+            worst, most = suspect, gain
+    return worst
 
 
 class _Model:
@@ -172,7 +192,7 @@ class _Model:
 
         found = least_squares(residuals, start[free] / spreads[free], jacobian, ftol=1e-5)
         information = found.jac.T @ found.jac
-        blocks = found.jac[: 3 * used.sum()].reshape(-1, 3, len(scale))
-        leverage = blocks @ np.linalg.inv(information) @ blocks.transpose(0, 2, 1)
+        slopes = found.jac[: 3 * used.sum()]
+        leftover = np.eye(len(slopes)) - slopes @ np.linalg.solve(information, slopes.T)
         values, cost = found.x @ scale, 2 * found.cost + np.linalg.slogdet(information)[1]
-        return _Solution(values, self.misses(values), leverage, float(cost))
+        return _Solution(values, self.misses(values), leftover, float(cost))

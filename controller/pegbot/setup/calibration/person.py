@@ -32,9 +32,6 @@ class Person(Protocol):
     def allow_motion(self) -> None:
         """Clear the table, see that the arm may be engaged, and keep clear of it."""
 
-    def take_arm(self) -> None:
-        """Clear the table, and hold an arm that is about to be limp."""
-
     def touch(self, mark: Mark, pitch: float) -> None:
         """Put the probe on the mark by hand, at about this pitch, and keep it there."""
 
@@ -55,6 +52,9 @@ class Fitter(Person, Protocol):
     def connect_alone(self, servo: str, problem: Fault | None) -> None: ...
 
     def connect_all(self) -> None: ...
+
+    def take_arm(self) -> None:
+        """Clear the table, and hold an arm that is about to be limp."""
 
     def keeps_zeros(self) -> bool: ...
 

@@ -51,9 +51,6 @@ class SimulatedPerson:
     def allow_motion(self) -> None:
         self.prompts += 1
 
-    def take_arm(self) -> None:
-        self.prompts += 1
-
     def touch(self, mark: Mark, pitch: float) -> None:
         aim, limits = self._aim_at(mark), Limits(self._true)
         pitch += self._chance.normal(0, _PITCH_ERROR)

@@ -15,7 +15,10 @@ from pegbot.setup.trial import TRIAL_SPEED, tour_stops
 
 
 def measure_table(rig: Rig, device: Device, person: Person, tell: Tell) -> Fit:
-    """The result can be played, and has passed its trial."""
+    """The result can be played, and has passed its trial.
+
+    An arm with feedback must be in the person's hands already, as `prepare_joints` leaves it.
+    """
     connection = device.connect()
     arm = attended_arm(rig, device, connection, person)
     if not connection.feedback:

@@ -35,7 +35,6 @@ def by_hand(arm: Arm, person: Person) -> Callable[[Mark, float], Array]:
         assert joints is not None
         return joints
 
-    person.take_arm()
     arm.relax()
     return touch
 
