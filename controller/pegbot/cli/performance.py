@@ -29,7 +29,7 @@ class Performance:
         if options.port and not options.live:
             say(f"{options.port} is not used: without --live, this is a dry run.")
         self._options, self._sights = options, Sights(options)
-        self.rig, self._true_rig = load_rigs(options.rig, options.world)
+        self.rig, self._true_rig = load_rigs(options.rig, options.world, options.kit)
         self._audience = Audience(drawn=(drawn := sys.stdout.isatty() and not options.as_json))
         self._pace = _VIEW_PACE if options.view else FAST_FORWARD if drawn else None
 

@@ -38,13 +38,23 @@ WorldOption = Annotated[
     str | None,
     Option("--world", metavar="RIG", help="Lay the simulated table out from this second rig."),
 ]
+KitOption = Annotated[
+    int | None,
+    Option(
+        "--kit",
+        metavar="N",
+        min=0,
+        max=999_999_999,
+        help="Simulated SO-101 number N, with a real one's flaws. Calibrate it first.",
+    ),
+]
 PhysicsOption = Annotated[
-    bool, Option("--physics", help="Simulate in MuJoCo, where pieces move by friction alone.")
+    bool, Option("--physics", help="A perfect SO-101 in MuJoCo, where pieces move by friction.")
 ]
 SloppyOption = Annotated[
-    bool, Option("--sloppy", help="Physics with a soft arm, play in its joints and pegs astray.")
+    bool, Option("--sloppy", help="Physics with real servos' flaws, and no need to calibrate.")
 ]
-SeedOption = Annotated[int | None, Option("--seed", metavar="N", help="Which sloppy world.")]
+SeedOption = Annotated[int | None, Option("--seed", metavar="N", help="Which sloppy kit.")]
 LiveOption = Annotated[bool, Option("--live", help="Move the real arm.")]
 PortOption = Annotated[
     str | None, Option("--port", metavar="PORT", help="The serial port, instead of the rig's.")
@@ -75,12 +85,19 @@ TrialOption = Annotated[
 ]
 
 
+def refuse_kit_with(kit: int | None, **others: object) -> None:
+    """Raise if --kit comes with another option that chooses the arm."""
+    for name in (name for name, given in others.items() if given and kit is not None):
+        raise BadInput(f"--kit is a simulated arm of its own. Leave out --kit or --{name}.")
+
+
 @dataclass(frozen=True)
 class RunOptions:
     """Each field is an option of every `run` command."""
 
     rig: RigOption = DEFAULT_RIG
     world: WorldOption = None
+    kit: KitOption = None
     physics: PhysicsOption = False
     sloppy: SloppyOption = False
     seed: SeedOption = None
@@ -103,8 +120,9 @@ class RunOptions:
         for name in ("world", "physics", "sloppy"):
             if self.live and getattr(self, name):
                 raise BadInput(f"--{name} is for a simulated table. Leave out --{name} or --live.")
+        refuse_kit_with(self.kit, live=self.live, physics=self.physics, sloppy=self.sloppy)
         if self.seed is not None and not self.sloppy:
-            raise BadInput("--seed chooses a sloppy world. Add --sloppy, or leave out --seed.")
+            raise BadInput("--seed chooses a sloppy kit. Add --sloppy, or leave out --seed.")
         if self.trial and not self.live:
             raise BadInput("--trial is for a real table. Add --live, or leave out --trial.")
         if self.record:

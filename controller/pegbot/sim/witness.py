@@ -20,8 +20,11 @@ class Witness(Protocol):
         """The piece in the jaws, and the centre of its underside."""
 
     @property
-    def figures(self) -> dict[str, float]:
+    def figures(self) -> dict[str, object]:
         """What else it measured."""
+
+    def take_load(self) -> None:
+        """A person takes what the jaws hold off the table."""
 
     def confirm(self, believed: Table) -> None:
         """Raise a Fault unless the pieces are where the controller believes."""

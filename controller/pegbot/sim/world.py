@@ -65,7 +65,7 @@ class World:
         return self._held.piece, (solid.x, solid.y, solid.bottom)
 
     @property
-    def figures(self) -> dict[str, float]:
+    def figures(self) -> dict[str, object]:
         return {}
 
     @property

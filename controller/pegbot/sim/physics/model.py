@@ -11,15 +11,13 @@ from pegbot.rig import profiles
 from pegbot.rig.furniture import furniture
 from pegbot.rig.model import Rig
 from pegbot.rig.table import KNIGHT, Piece, piece_name, shape_of
-from pegbot.sim.physics.flaws import Flaws
+from pegbot.sim.kit.flaws import Flaws
 from pegbot.sim.witness import Point
 
 STEP = 0.002
-STALL_TORQUE = 3.35
 _WEDGES = 16
 _DENSITY = 1240
 """Of solid PLA, in kilograms a cubic metre."""
-_PAD_FRICTION, _PRINTED_FRICTION = 0.5, 0.3
 # A piece is a round hull, which meets jaws and floors, and wedges, which meet pegs and studs.
 _ARM, _HULL, _WEDGE = 1, 2, 4
 # From the makers' model: kilograms, and where that mass is as a share of the link's length.
@@ -32,23 +30,34 @@ _LINKS = {
 }
 _JAW_MASS = 0.012
 _AXES = {"base": "0 0 1", "roll": "-1 0 0"}
-_SERVO = {"damping": "0.6", "frictionloss": "0.052", "armature": "0.028"}
-_PLAY = {"damping": "0.01", "armature": "0.01", "solreflimit": "0.005 1"}
+# With MuJoCo's default settings, a joint that dry friction should hold creeps.
+_MOTOR = {"armature": "0.028", "solreffriction": "0.005 1", "solimpfriction": "0.99 0.999 0.001"}
+# Hinges on one axis need a little inertia of their own, or the model has no solution.
+_BACKLASH = {"damping": "0.02", "armature": "0.002", "solreflimit": "0.005 1"}
+_FLEX = {"damping": "0.1", "armature": "0.002"}
+
+Stops = dict[str, tuple[float, float]]
+"""By role, the radians between which a link can turn."""
 
 
-def model_xml(rig: Rig, pieces: dict[Piece, Point], flaws: Flaws) -> str:
+def model_xml(rig: Rig, pieces: dict[Piece, Point], flaws: Flaws, stops: Stops) -> str:
     root = Element("mujoco")
     SubElement(root, "compiler", angle="radian")
     # MuJoCo's default contacts are too soft: a gripped ring creeps out of the jaws.
     solver = {"integrator": "implicitfast", "cone": "elliptic", "impratio": "10"}
-    SubElement(root, "option", solver, timestep=str(STEP))
+    # A piece that stands still and untouched costs no time.
+    SubElement(SubElement(root, "option", solver, timestep=str(STEP)), "flag", sleep="enable")
     contact = {"solref": "0.005 1", "solimp": "0.99 0.999 0.001", "contype": "0"}
-    SubElement(SubElement(root, "default"), "geom", contact, friction=str(_PRINTED_FRICTION))
+    SubElement(SubElement(root, "default"), "geom", contact, friction=str(flaws.printed_friction))
     assets, world = SubElement(root, "asset"), SubElement(root, "worldbody")
-    _add_arm(world, SubElement(root, "actuator"), rig, flaws)
-    _add_furniture(world, assets, rig)
+    SubElement(root, "tendon")
+    SubElement(root, "actuator")
+    _add_arm(root, world, rig, flaws, stops)
+    _add_furniture(SubElement(world, "body", name="fixtures"), assets, rig)
     for piece, point in pieces.items():
         _add_piece(world, assets, rig, piece, point)
+    load = {"body1": "fixtures", "data": "force", "reduce": "netforce"}
+    SubElement(SubElement(root, "sensor"), "contact", load)
     return tostring(root, encoding="unicode")
 
 
@@ -56,7 +65,7 @@ def _metres(*millimetres: float) -> str:
     return " ".join(f"{value / 1000:.7f}" for value in millimetres)
 
 
-def _add_arm(world: Element, actuators: Element, rig: Rig, flaws: Flaws) -> None:
+def _add_arm(root: Element, world: Element, rig: Rig, flaws: Flaws, stops: Stops) -> None:
     """It is built pointing along x, where every link's angle is 0."""
     arm, hand, jaws = rig.arm, rig.arm.hand, rig.arm.jaws
     assert arm.shoulder
@@ -75,14 +84,11 @@ def _add_arm(world: Element, actuators: Element, rig: Rig, flaws: Flaws) -> None
         body = SubElement(parent, "body", name=name, pos=_metres(*at))
         spread = f"{mass * 0.035**2} " * 3
         SubElement(body, "inertial", pos=_metres(out, 0, 0), mass=str(mass), diaginertia=spread)
-        SubElement(body, "joint", _SERVO, name=name, axis=axis)
-        if half := math.radians(flaws.play / 2):
-            SubElement(body, "joint", _PLAY, axis=axis, range=f"{-half} {half}")
-        gains = {"kp": str(flaws.gain), "kv": str(flaws.braking), "forcelimited": "true"}
-        SubElement(actuators, "position", gains, name=name, joint=name, forcerange="-1 1")
+        _add_servo(root, body, name, axis, flaws, stops[name])
         return body
 
-    body = world
+    tilt = np.radians([flaws.tilt.real, flaws.tilt.imag])
+    body = SubElement(world, "body", name="foot", euler=f"{tilt[0]} {tilt[1]} 0")
     for role, (mass, share) in _LINKS.items():
         out = share * (lengths.get(role) or hand.length)
         body = link(body, role, origins.get(role, (0, 0, 0)), _AXES.get(role, "0 -1 0"), mass, out)
@@ -98,10 +104,34 @@ def _add_arm(world: Element, actuators: Element, rig: Rig, flaws: Flaws) -> None
             jaw if moving else body,
             "geom",
             {"type": "box", "contype": str(_ARM), "conaffinity": "0"},
-            friction=str(_PAD_FRICTION),
+            # Without a priority, a contact takes the larger of its two frictions.
+            priority="1",
+            friction=str(flaws.pad_friction),
             pos=_metres(*(tool + centre[::-1] - moving * pivot)),
             size=_metres(*half[::-1]),
         )
+
+
+def _add_servo(
+    root: Element, body: Element, name: str, axis: str, flaws: Flaws, stops: tuple[float, float]
+) -> None:
+    """A motor, the backlash that its encoder sees, and then the backlash and flex that it cannot."""
+    joint = flaws.of(name)
+    (tendons,), (actuators,) = root.findall("tendon"), root.findall("actuator")
+    damping = str(flaws.damping * joint.strength)
+    SubElement(body, "joint", _MOTOR, name=name, axis=axis, damping=damping, frictionloss="1")
+    shaft = SubElement(tendons, "fixed", range="{} {}".format(*stops), solreflimit="0.005 1")
+    SubElement(shaft, "joint", joint=name, coef="1")
+    if half := math.radians(joint.backlash / 2):
+        gears, flex = f"{name} backlash", f"{name} flex"
+        SubElement(body, "joint", _BACKLASH, name=gears, axis=axis, range=f"{-half} {half}")
+        SubElement(shaft, "joint", joint=gears, coef="1")
+        SubElement(body, "joint", _FLEX, name=flex, axis=axis)
+        slack = math.radians(joint.hidden_backlash / 2)
+        spring = {"stiffness": str(joint.flex_stiffness), "springlength": f"{-slack} {slack}"}
+        SubElement(SubElement(tendons, "fixed", spring), "joint", joint=flex, coef="1")
+    motor = {"biastype": "affine", "biasprm": f"0 0 {-flaws.braking}", "forcelimited": "true"}
+    SubElement(actuators, "general", motor, name=name, joint=name, forcerange="-1 1")
 
 
 def _add_furniture(world: Element, assets: Element, rig: Rig) -> None:

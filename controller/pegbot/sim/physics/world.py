@@ -1,12 +1,11 @@
 """The witness in physics. It is given the servos' goals, and pieces move by friction alone."""
 
 import math
-from collections import deque
+from collections.abc import Sequence
 
 import mujoco
 import numpy as np
 
-from pegbot.core.errors import BadInput
 from pegbot.core.squares import Square
 from pegbot.motion.trajectory import Array
 from pegbot.rig.model import Rig
@@ -21,85 +20,121 @@ from pegbot.rig.table import (
     piece_name,
     point_of,
 )
-from pegbot.sim.physics.flaws import Flaws
-from pegbot.sim.physics.model import STALL_TORQUE, STEP, model_xml
+from pegbot.sim.kit.flaws import CONTROL_PERIOD, Flaws
+from pegbot.sim.kit.servo import Drive, Shaft
+from pegbot.sim.physics.forces import ForceGauge
+from pegbot.sim.physics.model import STEP, model_xml
+from pegbot.sim.physics.servos import Servos
 from pegbot.sim.pieces import Mishap, require_room
 from pegbot.sim.witness import Point
 
-_ROLES = {"base", "shoulder", "elbow", "wrist", "roll"}
 _BREAKING = 50.0
 """Newtons at which the run ends, as a printed peg would."""
 _SEATED = 2.0
 _UPRIGHT = math.cos(math.radians(15))
+_STEPS_A_PERIOD = round(CONTROL_PERIOD / STEP)
+_PERIODS_A_LOOK = 10
+_JAW_OPEN = 100.0
 
 
 class PhysicsWorld:
     """Angles are in degrees, with a column for each joint and a last one for the moving jaw."""
 
     def __init__(self, rig: Rig, table: Table, flaws: Flaws) -> None:
+        self.rig = rig = flaws.applied_to(rig)
+        """As it really is."""
         joints, hinge = list(rig.arm.joints.values()), rig.arm.jaws.hinge
-        if rig.device.kind != "feetech" or {joint.role for joint in joints} != _ROLES or not hinge:
-            raise BadInput("The physics models an SO-101. Use a rig that extends so101.")
-        self._rig = rig = flaws.misplace(rig)
+        assert hinge
+        roles = [*(joint.role for joint in joints), "grip"]
         self._flaws, self._parallel_width = flaws, hinge.parallel
+        self._offsets = np.radians([*(joint.offset for joint in joints), 0])
+        self._scales = np.radians([*(joint.direction for joint in joints), 1])
+        # The roll's zero is how the hand was held. Each other joint's moves its stops.
+        middles = np.array([flaws.of(role).zero * (role != "roll") for role in roles])
+        travel = [(joint.min, joint.max) for joint in joints]
+        closed = self.jaw_angle(rig.device.feetech.closed_width)
+        self.stops = np.array([*travel, (closed, _JAW_OPEN)]).T + middles
+        self.rest = np.append([j.rest for j in joints], self.jaw_angle(rig.arm.jaws.max_width))
+        self.rest += middles
+        self.is_in_hands = False
+        """A person holds the arm, so it stays as it is put."""
+        self.visited: list[Square] = []
         seats = {p: seat for p, seat in table.places.items() if not isinstance(seat, Elsewhere)}
         for piece, seat in seats.items():
             require_room(rig, piece, seat)
-        xml = model_xml(rig, {piece: point_of(rig, seat) for piece, seat in seats.items()}, flaws)
-        self._model = model = mujoco.MjModel.from_xml_string(xml)
+        points = {piece: point_of(rig, seat) for piece, seat in seats.items()}
+        stops = dict(zip(roles, np.sort(self._turns(self.stops), axis=0).T.tolist(), strict=True))
+        self._model = model = mujoco.MjModel.from_xml_string(model_xml(rig, points, flaws, stops))
         self._data = data = mujoco.MjData(model)
-        names = [*(joint.role for joint in joints), "grip"]
-        self._shafts = [int(model.joint(name).qposadr[0]) for name in names]
-        self._motors = [model.actuator(name).id for name in names]
-        self._offsets = np.array([*(joint.offset for joint in joints), 0])
-        self._directions = np.array([*(joint.direction for joint in joints), 1])
         self._bodies = {piece: model.body(piece_name(piece)).id for piece in seats}
-        self._fixed_jaw, self._moving_jaw = model.body("roll").id, model.body("grip").id
-        self._is_jaw = np.isin(model.geom_bodyid, (self._fixed_jaw, self._moving_jaw))
-        self._held: Piece | None = None
-        self._goals: deque[Array] = deque(maxlen=round(flaws.latency / STEP) + 1)
-        self._owed = self.peak_force = 0.0
-        self._hardest = "", (0.0, 0.0, 0.0)
-        self.visited: list[Square] = []
-        rest = np.array([*(joint.rest for joint in joints), self.jaw_angle(rig.arm.jaws.max_width)])
-        data.qpos[self._shafts] = self._turns(rest)
-        self._goals.append(self._turns(rest))
-        mujoco.mj_forward(model, data)
+        self._jaws = model.body("roll").id, model.body("grip").id
+        self._servos = Servos(model, data, roles, flaws)
+        self._gauge = ForceGauge(model, data, self._jaws)
+        self._drives: Sequence[Drive] = ()
+        self._seconds = self._owed = 0.0
+        self._periods, self._is_broken, self._is_idle = 0, False, False
+        self.pose(self.rest)
         self._look()
 
     def jaw_angle(self, width: float) -> float:
-        return (width - self._parallel_width) / self._rig.device.feetech.width_per_degree
-
-    def jaw_width(self, angle: float) -> float:
-        return self._parallel_width + angle * self._rig.device.feetech.width_per_degree
+        return (width - self._parallel_width) / self.rig.device.feetech.width_per_degree
 
     def encoders(self) -> Array:
-        """They are on the motors' side of the play."""
-        angles = (np.degrees(self._data.qpos[self._shafts]) - self._offsets) * self._directions
-        step = self._flaws.encoder_step
-        return np.asarray(np.rint(angles / step) * step if step else angles)
+        return (self._servos.shafts() - self._offsets) / self._scales
 
     def links(self) -> Array:
-        """Where the links truly are. This is for the witness's tests, never for the controller."""
-        turns = self._data.qpos[self._shafts]
-        turns += self._data.qpos[np.add(self._shafts, 1)] if self._flaws.play else 0
-        return np.asarray((np.degrees(turns) - self._offsets) * self._directions)
+        """Where the links truly are, beyond the backlash and flex that the encoders cannot see."""
+        return (self._servos.links() - self._offsets) / self._scales
 
-    def run(self, seconds: float, goals: Array, torques: Array) -> None:
-        """`torques` are shares of the stall torque. Raises a Fault if something would break."""
-        model, data, turns = self._model, self._data, self._turns(goals)
-        model.actuator_forcerange[self._motors] = np.outer(torques * STALL_TORQUE, (-1, 1))
+    def shafts(self) -> list[Shaft]:
+        speeds = self._servos.shaft_speeds() / self._scales
+        loads = self._servos.loads() * np.sign(self._scales)
+        return list(map(Shaft, self.encoders().tolist(), speeds.tolist(), loads.tolist()))
+
+    def run(self, seconds: float, drives: list[Drive]) -> None:
+        """Raises a Fault, once, if something would break."""
+        self._seconds += seconds
+        if self.is_in_hands:
+            return
+        if drives != self._drives:
+            self._drives, self._is_idle = drives, False
+            goals, torques, speeds, gains, accelerations = np.array(drives).T
+            rates = np.radians(speeds), gains, np.radians(accelerations)
+            self._servos.command(self._turns(goals), torques, *rates)
         self._owed += seconds
-        while self._owed > STEP / 2:
-            self._owed -= STEP
-            self._goals.append(turns)
-            data.ctrl[self._motors] = self._goals[0]
-            mujoco.mj_step(model, data)
-            self._weigh_contacts()
-        self._look()
-        if self.peak_force > _BREAKING:
-            what = f"{self._hardest[0]} was hit with {self.peak_force:.0f} N"
-            raise Mishap("hit", what, self._hardest[1]).at(data.time)
+        while self._owed > CONTROL_PERIOD / 2 and not self._is_idle:
+            self._owed -= CONTROL_PERIOD
+            self._run_period()
+        self._owed *= not self._is_idle
+        if self._gauge.peak > _BREAKING and not self._is_broken:
+            self._is_broken, (what, where) = True, self._gauge.hardest
+            mishap = Mishap("hit", f"{what} was hit with {self._gauge.peak:.0f} N", where)
+            raise mishap.at(self._seconds)
+
+    def pose(self, links: Array, slack: Array | None = None) -> None:
+        """A person puts the arm there. `slack` says how each hidden backlash is taken up."""
+        self._servos.pose(self._turns(links), 0 * links if slack is None else slack)
+        self._is_idle = False
+        mujoco.mj_forward(self._model, self._data)
+
+    def block(self, joint: str) -> None:
+        """Seize a joint's gears."""
+        self._servos.block(list(self.rig.arm.joints).index(joint))
+
+    def take(self, piece: Piece) -> None:
+        """A person takes a piece off the table, or out of the jaws."""
+        address = self._model.jnt_qposadr[self._model.body_jntadr[self._bodies.pop(piece)]]
+        self._data.qpos[address : address + 7] = -1, address / 50, 0, 1, 0, 0, 0
+        self._is_idle = False
+        mujoco.mj_forward(self._model, self._data)
+
+    def take_load(self) -> None:
+        if (piece := self._held()) is not None:
+            self.take(piece)
+
+    @property
+    def peak_force(self) -> float:
+        return self._gauge.peak
 
     @property
     def pegs(self) -> list[list[int]]:
@@ -108,62 +143,59 @@ class PhysicsWorld:
 
     @property
     def load(self) -> tuple[Piece, Point] | None:
-        return None if self._held is None else (self._held, self._underside(self._held))
+        return None if (piece := self._held()) is None else (piece, self._underside(piece))
 
     @property
-    def figures(self) -> dict[str, float]:
-        return {"peak_force": round(self.peak_force, 2)}
+    def figures(self) -> dict[str, object]:
+        kit = {"kit": self._flaws.summary(self.rig)} if self._flaws.is_numbered else {}
+        return {"peak_force": round(self.peak_force, 2), **kit}
 
     def confirm(self, believed: Table) -> None:
+        self._look()
         for piece in self._bodies:
             if (seen := self._seat_of(piece)) != believed.places[piece]:
                 where = f"on {seen}" if seen else "seated nowhere"
                 what = f"{piece_name(piece)} ended {where}, not on {believed.places[piece]}"
-                raise Mishap("misplaced", what, self._underside(piece)).at(self._data.time)
+                raise Mishap("misplaced", what, self._underside(piece)).at(self._seconds)
+
+    def _run_period(self) -> None:
+        model, data, drive, weigh = self._model, self._data, self._servos.drive, self._gauge.weigh
+        self._servos.update()
+        for _ in range(_STEPS_A_PERIOD):
+            drive()
+            mujoco.mj_step(model, data)
+            weigh()
+        self._periods += 1
+        if self._periods % _PERIODS_A_LOOK == 0:
+            self._look()
+            self._is_idle = self._servos.are_still and np.abs(data.qvel).max() < 1e-3
 
     def _turns(self, angles: Array) -> Array:
-        return np.asarray(np.radians(self._offsets + self._directions * angles))
+        return self._offsets + self._scales * angles
 
     def _underside(self, piece: Piece) -> Point:
         x, y, z = (self._data.xpos[self._bodies[piece]] * 1000).tolist()
         return x, y, z
 
-    def _weigh_contacts(self) -> None:
-        """Add up what the arm, and any piece that it touches, put on each other thing."""
-        contact = self._data.contact
-        geoms, body_of = contact.geom, self._model.geom_bodyid
-        bodies, is_jaw = body_of[geoms], self._is_jaw[geoms]
-        pushes = np.zeros(self._model.nbody, bool)
-        pushes[bodies[is_jaw.any(axis=1)]] = True
-        pushes[0] = False  # the table and all that is fixed to it
-        pressing = (pushes[bodies].sum(axis=1) == 1) & (contact.efc_address >= 0)
-        if not pressing.any():
-            return
-        rows = contact.efc_address[pressing, None] + np.arange(3)
-        forces = np.linalg.norm(self._data.efc_force[rows], axis=1)
-        totals = np.bincount(geoms[pressing][~pushes[bodies[pressing]]], forces)
-        if totals.max() > self.peak_force:
-            self.peak_force, geom = float(totals.max()), self._model.geom(totals.argmax())
-            name = geom.name.partition("#")[0] or self._model.body(geom.bodyid[0]).name
-            self._hardest = name, tuple((contact.pos[pressing][forces.argmax()] * 1000).tolist())
+    def _held(self) -> Piece | None:
+        """The piece that both jaws touch."""
+        touching = set(map(frozenset, self._model.geom_bodyid[self._data.contact.geom].tolist()))
+        gripped = (
+            piece
+            for piece, body in self._bodies.items()
+            if all({jaw, body} in touching for jaw in self._jaws)
+        )
+        return next(gripped, None)
 
     def _look(self) -> None:
-        touching = {
-            frozenset(pair) for pair in self._model.geom_bodyid[self._data.contact.geom].tolist()
-        }
-        jaws_on = {
-            piece: sum({jaw, body} in touching for jaw in (self._fixed_jaw, self._moving_jaw))
-            for piece, body in self._bodies.items()
-        }
-        self._held = next((piece for piece, jaws in jaws_on.items() if jaws == 2), None)
         seat = self._seat_of(KNIGHT) if KNIGHT in self._bodies else None
         if isinstance(seat, OnSquare) and [seat.square] != self.visited[-1:]:
             self.visited.append(seat.square)
 
     def _seat_of(self, piece: Piece) -> Seat | None:
         """Where a piece stands, if it is free, upright and all the way down."""
-        (x, y, z), rig = self._underside(piece), self._rig
-        if piece == self._held or self._data.xmat[self._bodies[piece], 8] < _UPRIGHT:
+        (x, y, z), rig = self._underside(piece), self.rig
+        if piece == self._held() or self._data.xmat[self._bodies[piece], 8] < _UPRIGHT:
             return None
         if piece == KNIGHT:
             assert rig.board
