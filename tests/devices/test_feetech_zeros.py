@@ -199,6 +199,7 @@ def test_servos_that_another_program_holds_with_other_offsets_are_not_made_to_ju
 
 @pytest.mark.parametrize("joint", ["elbow_flex", "wrist_roll"])
 def test_a_new_servo_is_refused_until_the_arm_is_swept_again(bench, joint):
+    bench.calibration_file.write_text("{")  # so that LeRobot's file cannot give it away
     zeros = Owner(bench).calibrate()
     bench.servos[joint].store(homing_offset=0, min_position=0, max_position=4095)
     bench.servos[joint].mount += 14 * COUNTS_PER_DEGREE
