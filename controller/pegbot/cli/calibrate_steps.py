@@ -48,7 +48,7 @@ class Calibrator:
     def on_a_kit(self, number: int, world: str | None, noise: float, seed: int) -> None:
         files, true, clock = self._files, self._true_rig(world), SimulatedClock()
         kit = open_kit(number, true, Table({}), clock)
-        person = KitPerson(true, kit.hands(noise=noise, seed=seed), clock)
+        person = KitPerson(true, kit.hands(noise=noise, seed=seed))
         files.require_writable(files.of_kit(number))
         say(f"A dry run: a simulated person calibrates kit {number}, with {noise:g} mm of noise.")
         with self._simulating(files.of_kit(number), person, clock), ExitStack() as resources:

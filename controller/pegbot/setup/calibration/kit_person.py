@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from typing import Protocol
 
 from pegbot.arm.arm import Arm
-from pegbot.core.clock import Clock
 from pegbot.core.errors import Fault
 from pegbot.devices.base import Connection
 from pegbot.motion.trajectory import Array
@@ -15,8 +14,6 @@ from pegbot.setup.calibration.simulated import out_of_reach
 
 _LOOKS_CENTRED = 5.0
 """Millimetres: the jaws hover well above a seat, and the eye is no finer than this."""
-_LOOK_SECONDS = 1.0
-"""Nobody judges the jaws in the instant that they arrive."""
 
 
 class Hands(Protocol):
@@ -38,9 +35,9 @@ class Hands(Protocol):
 class KitPerson:
     """A kit's servos have their ids and encoders, so it never needs a cable changed or a jog."""
 
-    def __init__(self, true: Rig, hands: Hands, clock: Clock) -> None:
+    def __init__(self, true: Rig, hands: Hands) -> None:
         self.prompts = self.keys = 0
-        self._true, self._hands, self._clock = true, hands, clock
+        self._true, self._hands = true, hands
 
     def attend(self, arm: Arm, connection: Connection) -> None:
         """They never press stop."""
@@ -74,7 +71,6 @@ class KitPerson:
 
     def looks_right(self, seat: Seat) -> bool:
         self.prompts += 1
-        self._clock.sleep(_LOOK_SECONDS)
         return self._hands.jaws_offset(seat) <= _LOOKS_CENTRED
 
     def allow_ids(self, silence: Fault) -> None:
