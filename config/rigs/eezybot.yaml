@@ -21,7 +21,7 @@ arm:
   upper_arm: 135
   forearm: 147
   links: {width: 40, height: 20}
-  accuracy: 3             # about one degree of a servo
+  accuracy: 4             # about a degree and a half of a servo
   hand:
     length: 87
     pitch: 0

@@ -3,8 +3,10 @@ import re
 import numpy as np
 import pytest
 
+from pegbot.motion.proof import Game, Proof
 from pegbot.motion.survey import survey, survey_hanoi
 from pegbot.rig.load import load_rig, shipped_rigs
+from tests.motion.advice import followed
 from tests.support import CELL, pegs_at
 
 
@@ -52,20 +54,38 @@ def test_every_problem_is_listed(problems):
 @pytest.mark.parametrize(
     ("text", "extends", "says"),
     [
-        (pegs_at((180, 40), (180, 0), (180, -40)), CELL, r"6\.[5-7] mm too close\. Move the pegs"),
-        (pegs_at((0, 180), (-127, 127), (-180, 0)), CELL, "Peg 2 is .* to the arm's right"),
+        (pegs_at((180, 40), (180, 0), (180, -40)), CELL, r"6\.[5-7] mm too close\. Set the pegs"),
+        (
+            pegs_at((0, 180), (-127, 127), (-180, 0)),
+            CELL,
+            "Peg 2 is .* Peg 3 is .* Move .*the pegs",
+        ),
         ("hanoi: {peg_height: 70}", CELL, "would hit peg 1.*shorter"),
-        ("hanoi: {peg_height: 100}", CELL, "Peg 1 is 26 mm too tall"),
+        ("hanoi: {peg_height: 100}", CELL, r"too tall .* Make the pegs 3\d mm shorter"),
         ("hanoi: {discs: {diameters: [24, 54]}}", CELL, "Disc 2 is 4 mm too wide"),
-        ("board: {centre: {x: 150, y: 40}}", "so101", "Move the pegs away from the board"),
-        ("board: {pitch: 30}", "so101", "h8 by .* smaller pitch"),
+        (
+            "hanoi: {discs: {diameters: [24, 44]}}\nboard: {rows: 2, centre: {x: 160, y: 50}}",
+            "so101",
+            "would hit .* too close.* [Mm]ove the (pegs|board)",
+        ),
+        (
+            "hanoi: null\nboard: {columns: 4, rows: 4, pitch: 70}",
+            "so101",
+            "d4 by .* No place works .* squares \\d+ mm smaller",
+        ),
         ("arm: {joints: {wrist_flex: {rest: 50}}}", CELL, "In the rest pose, .* peg 2"),
-        ("board: {knight: {height: 12}}", "eezybot", "forearm .* taller knight"),
+        (
+            "hanoi: null\nboard: {columns: 2, knight: {height: 12}}",
+            "eezybot",
+            "forearm .* knight \\d+ mm taller",
+        ),
         ("device: {servos: {base: {min_pulse: 1100}}}", "eezybot", "Peg 1 is .* out of reach"),
     ],
 )
-def test_an_unworkable_table_is_explained(text, extends, says, problems):
-    assert re.search(says, "\n".join(problems(text, extends)))
+def test_an_unworkable_table_is_explained_and_the_advice_works(text, extends, says, rig_file):
+    found = survey(load_rig(path := rig_file(text, extends)))
+    assert re.search(says, "\n".join(found))
+    assert survey(load_rig(followed(path, found))) == []
 
 
 @pytest.mark.parametrize("clearance", [1, 2.5])
@@ -94,7 +114,7 @@ def test_a_table_that_passes_plays(pegbot, rig_file):
             np.column_stack([radii * np.cos(bearings), radii * np.sin(bearings)])
         )
         rig = rig_file(pegs_at(*points.round(1))[:-1] + ", discs: {diameters: [24, 35, 46]}}", CELL)
-        if pegbot("check --rig", rig).status == 0:
+        if Proof(load_rig(rig), Game(discs=3)).holds():
             played += 1
             assert pegbot("run hanoi --json --rig", rig).json["pegs"] == [[], [3, 2, 1], []]
     assert played >= 7

@@ -57,14 +57,20 @@ class Prisms(NamedTuple):
 
 class TooClose(Fault):
     def __init__(self, part: str, obstacle: str, gap: float, needed: float) -> None:
-        self.part, self.obstacle, self.short = part, obstacle, max(needed - gap, 0.1)
+        # Between two checked poses it may come closer still. With that taken off, the gap and
+        # the shortfall add up to the rig's own clearance.
+        if needed > 0:
+            gap, needed = gap - _BETWEEN_STEPS, needed - _BETWEEN_STEPS
+        gap = float(np.floor(10 * gap)) / 10
+        self.part, self.obstacle = part, obstacle
+        self.short = max(round(needed - gap, 2 if needed > 0 else 1), 0.01)
         self.finding = (
             f"{part} would hit {obstacle}"
             if gap < 0
             else f"{part} passes {gap:.1f} mm from {obstacle}"
         )
-        message = f"On the way there, {self.finding}: {self.short:.1f} mm more room is needed."
-        super().__init__("too_close", message, part=part, obstacle=obstacle, gap=round(gap, 2))
+        message = f"On the way there, {self.finding}: {self.short:g} mm more room is needed."
+        super().__init__("too_close", message, part=part, obstacle=obstacle, gap=gap)
 
 
 class Clearance:

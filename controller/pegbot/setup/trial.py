@@ -6,7 +6,7 @@ from contextlib import suppress
 from pegbot.arm.arm import Arm
 from pegbot.core.errors import Fault
 from pegbot.core.state import recall, remember
-from pegbot.motion.survey import survey_board, survey_hanoi
+from pegbot.motion.proof import Game, Proof
 from pegbot.rig.model import Rig
 from pegbot.rig.table import OnPeg, OnSquare, Seat
 from pegbot.setup.identity import former_identities
@@ -65,11 +65,13 @@ def tour_stops(rig: Rig, arm: Arm, looks_right: Callable[[Seat], bool]) -> Seat 
 def _stops(rig: Rig) -> list[Seat]:
     """A puzzle that fails its checks is left out: it cannot be played either."""
     stops: list[Seat] = []
-    if rig.hanoi and not survey_hanoi(rig, 1):
+    if rig.hanoi and Proof(rig, Game(discs=1)).holds():
         stops += [OnPeg(peg, 0) for peg in (1, 2, 3)]
     if board := rig.board:
         stops += [
-            OnSquare(corner) for corner in board.corners if not survey_board(rig, [corner], [])
+            OnSquare(corner)
+            for corner in board.corners
+            if Proof(rig, Game(squares=(corner,))).holds()
         ]
     return stops
 
