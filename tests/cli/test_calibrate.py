@@ -12,16 +12,26 @@ import pytest
 
 from benchmarks.calibration import moved_table
 from pegbot.cli.calibrate_keys import ENTER, console_keys, keyboard
+from pegbot.core.errors import BadInput
 from pegbot.core.state import state_folder
 from pegbot.rig.calibration_file import CalibrationFiles
 
 VERSION_1 = Path(__file__).with_name("calibration-1")
+# so101's offsets, where the makers' stops put the middle of each joint's travel.
+TRUE_OFFSETS = {
+    "shoulder_pan": -4.1,
+    "shoulder_lift": 77.8,
+    "elbow_flex": -68.3,
+    "wrist_flex": -1.5,
+}
 
 
 @pytest.fixture
 def world(tmp_path):
-    def write(name="so101"):
-        (path := tmp_path / "world.yaml").write_text(moved_table(name, -8j, 3))
+    def write(name):
+        joints = {joint: {"offset": offset} for joint, offset in TRUE_OFFSETS.items()}
+        arm = f"arm: {json.dumps({'joints': joints})}" if name == "so101" else ""
+        (path := tmp_path / "world.yaml").write_text(moved_table(name, -8j, 3) + arm)
         return path
 
     return write
@@ -34,12 +44,14 @@ def stored(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["so101", "eezybot", "gantry"])
-def test_a_shifted_table_fails_before_calibration_and_plays_after_it(pegbot, world, name):
+def test_a_world_unlike_the_rig_fails_before_calibration_and_plays_after_it(pegbot, world, name):
     options = (f"--json --rig {name} --world", world(name))
     assert pegbot("run hanoi --discs 3", *options).status == 3
     done = pegbot("calibrate", *options)
     assert (done.status, len(done.json["points"])) == (0, 7)
     assert (done.json["keys"] > 0) == (name != "so101")
+    elbow = done.json["offsets"].get("elbow_flex")
+    assert elbow == (pytest.approx(5.5, abs=1) if name == "so101" else None)
     hanoi = pegbot("run hanoi --discs 3", *options)
     assert (hanoi.json["pegs"], "simulated calibration" in hanoi.err) == ([[], [3, 2, 1], []], True)
     assert len(pegbot("run knight --board 4x3", *options).json["visited"]) == 12
@@ -55,19 +67,47 @@ def test_a_simulated_calibration_cannot_reach_a_real_arm(pegbot, rig_file):
     assert (refused.status, "made on the simulator" in refused.err) == (2, True)
 
 
+def test_a_kit_is_swept_and_fitted_and_keeps_its_calibration_to_itself(pegbot, rig_file):
+    rig = rig_file("hanoi: null\nboard: {columns: 4, rows: 4, pitch: 30}")
+    done = pegbot("calibrate --json --kit 0 --rig", rig)
+    assert done.status == 0, done.err
+    made, files = Path(done.json["file"]), CalibrationFiles(str(rig))
+    assert list(state_folder().iterdir()) == [made]  # no trial, and no zeros, for the real arm
+    own = files.load(kit=0)
+    assert (own.simulated, len(own.rig.device.feetech.zeros)) == (True, 6)
+    # A kit's elbow is 5.5 degrees out by design, and up to 3 more by chance.
+    assert 1.5 < own.rig.arm.joints["elbow_flex"].offset + 73.8 < 9.5
+    for others in ({}, {"for_a_world": True}, {"kit": 1}):
+        assert files.load(**others) == (files.rig, None, False)
+    for path, others in (
+        (files.of_kit(1), {"kit": 1}),
+        (files.simulated, {"for_a_world": True}),
+        (files.real, {}),
+    ):
+        shutil.copy(made, path)
+        with pytest.raises(BadInput, match=r"made on (kit 0|the simulator)"):
+            files.load(**others)
+
+
+def test_a_kit_never_gets_the_calibration_of_the_real_arm(stored):
+    assert CalibrationFiles(str(stored[0])).load(for_a_world=True, kit=3).file is None
+
+
 def test_a_refused_calibration_keeps_the_old_file(pegbot, rig_file):
     rig = rig_file("board: null")
     made = Path(pegbot("calibrate --json --rig", rig).json["file"])
     before = made.read_bytes()
-    pegs = [{"x": p.x, "y": p.y, "z": p.z + 25} for p in CalibrationFiles(str(rig)).rig.hanoi.pegs]
-    high = rig_file(f"hanoi: {json.dumps({'pegs': pegs})}", extends=rig.name)
-    for options, code in ((("--noise 15",), "bad_fit"), (("--world", high), "fit_unplayable")):
+    # The pegs' tips can still be touched, but the wrist cannot lift a disc off them.
+    stiff = rig_file("arm: {joints: {wrist_flex: {offset: 12}}}", extends=rig.name)
+    for options, code in ((("--noise 15",), "bad_fit"), (("--world", stiff), "fit_unplayable")):
         refused = pegbot("calibrate --json --rig", rig, *options)
         assert (refused.status, refused.json["fault"]["code"]) == (3, code)
     assert made.read_bytes() == before
 
 
-@pytest.mark.parametrize("words", ["--live --world so101", "--live --noise 1", "--noise nan"])
+@pytest.mark.parametrize(
+    "words", ["--live --world so101", "--live --kit 1", "--live --noise 1", "--noise nan"]
+)
 def test_options_that_make_no_sense_are_refused(pegbot, words):
     result = pegbot("calibrate", words)
     assert (result.status, words.split()[-2] in result.err) == (2, True)
@@ -85,11 +125,30 @@ def test_a_stored_version_1_file_is_used_and_each_command_says_so(pegbot, stored
         assert f"Using the calibration in {file}." in result.err
 
 
+def test_a_stored_version_1_file_with_feetech_zeros_means_what_it_did():
+    rig = CalibrationFiles(f"{VERSION_1}-feetech/table.yaml").load().rig
+    offsets = [joint.offset for joint in rig.arm.joints.values()]
+    assert offsets == [0, 76.0321, -73.8246, -2.2075, -2.7891]
+    assert (rig.hanoi.seat(1, 0), rig.board.angle) == ((37.99, 167.91, 3), -146)
+    elbow = rig.device.feetech.zeros["elbow_flex"]
+    assert (elbow.homing_offset, elbow.range_min, elbow.range_max) == (-124, 946, 3148)
+
+
+def test_fitted_zeros_are_added_to_the_offsets_and_leave_the_travel_alone(stored):
+    rig, file = stored
+    before = CalibrationFiles(str(rig)).load().rig.arm.joints["elbow"]
+    data = json.loads(file.read_text()) | {"format": 2, "arm": {"offsets": {"elbow": 2.5}}}
+    file.write_text(json.dumps(data))
+    after = CalibrationFiles(str(rig)).load().rig.arm.joints["elbow"]
+    assert after.model_dump() == before.model_dump() | {"offset": before.offset + 2.5}
+
+
 @pytest.mark.parametrize(
     ("old", "new", "says"),
     [
         ('"format": 1', '"format": 3', "newer pegbot"),
         ('"format": 1,', "", "damaged"),
+        ('"format": 1', '"format": 2, "arm": {"offsets": {"knee": 1}}', "knee"),
         ('"rise"', "", "damaged at line"),
         ('"x": 249.5', '"x": NaN', "table.pegs.0.x"),
         ('"x": 249.5', '"x": 249.5, "x": 1', '"x" twice'),

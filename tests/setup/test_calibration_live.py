@@ -11,6 +11,7 @@ from pegbot.arm.arm import Arm
 from pegbot.cli import attendant, calibrate_keys, calibrate_person, calibrate_steps, prompts
 from pegbot.core.errors import Fault
 from pegbot.devices.feetech import FeetechDevice
+from pegbot.motion.limits import Limits
 from pegbot.motion.servos import ServoMap
 from pegbot.play.games import hanoi_game
 from pegbot.play.runner import Runner
@@ -79,7 +80,11 @@ class Hands(User):
                 self.put(angles)
                 meanwhile()
         elif question.startswith("Hold the fixed jaw"):
-            self.put([*self.probe.joints(self.target(question)), jaw_angle(20)])
+            lean = re.search(r"leaning about (\d+) degrees from upright, wrist (\w+)", question)
+            pitch = -90 + (int(lean[1]) * (1 if lean[2] == "towards" else -1) if lean else 0)
+            joints = self.probe.joints(self.target(question), pitch)
+            assert Limits(self.true).allow(joints, 0), question
+            self.put([*joints, jaw_angle(20)])
         elif "Start?" in question:
             self.put(self.rest)
 
@@ -171,8 +176,12 @@ def play(bench, device_for, name):
 
 
 def worst_error(user, name):
+    """How far from a mark the calibrated rig would send the true arm."""
     rig = CalibrationFiles(name).load().rig
-    return max(math.dist(mark.point(rig), mark.point(user.true)) for mark in user.marks.values())
+    return max(
+        math.dist(user.probe.point(Probe(rig).joints(mark.point(rig))), mark.point(user.true))
+        for mark in user.marks.values()
+    )
 
 
 def test_a_new_arm_gets_ids_and_zeros_and_plays_after_a_power_cut(new_arm, pegbot):
@@ -208,7 +217,7 @@ def test_ids_and_zeros_outlast_a_failed_trial_which_writes_no_file(new_arm, pegb
     new_arm.plug(lambda name: True)
     new_arm.heard, new_arm.answers = [], {"Start?": "q"}
     result = pegbot("calibrate --live --json")
-    assert not any("Connect the" in line or "stops" in line for line in new_arm.heard)
+    assert not any("Connect the" in line or "both its stops" in line for line in new_arm.heard)
     assert max(abs(v) for point in result.json["points"] for v in point["residual"].values()) < 1
 
 
@@ -231,7 +240,12 @@ def test_a_servo_that_restarts_without_its_offset_is_switched_off(new_arm, pegbo
 
 
 def test_an_arm_from_lerobot_is_held_before_it_goes_limp_and_keeps_its_settings(hands, pegbot):
+    def settings():
+        names = "homing_offset", "min_position", "max_position", "p_gain"
+        return [[servo[name] for name in names] for servo in bench.bus.servos]
+
     bench, held = hands.bench, []
+    before = settings()
     bench.device.connect()
     bench.device.engage()
     starts = iter([lambda: hands.put([-52, 0, 20, 70, 0, 0]), lambda: hands.put(hands.rest)])
@@ -242,7 +256,8 @@ def test_an_arm_from_lerobot_is_held_before_it_goes_limp_and_keeps_its_settings(
     assert (pegbot("calibrate --live").status, held) == (0, [True])
     assert any("cannot get from where it is" in line for line in hands.heard)
     assert worst_error(hands, "so101") < 0.5
-    assert min(address for _, address, _ in bench.bus.writes) >= 40
+    hands.plug(lambda name: True)
+    assert settings() == before
 
 
 def test_jogging_corrects_a_reversed_and_a_crooked_horn_and_finds_the_table(
