@@ -1,5 +1,6 @@
 """Pick, place and park. Every caller comes through here, so all get the same checks."""
 
+from contextlib import AbstractContextManager
 from dataclasses import replace
 
 import numpy as np
@@ -7,10 +8,12 @@ import numpy as np
 from pegbot.arm import senses
 from pegbot.arm.drive import Drive
 from pegbot.arm.events import Listener, Picked, Placed
+from pegbot.arm.seats import Seats
+from pegbot.arm.senses import Miss
 from pegbot.core.errors import Fault, IllegalMove
 from pegbot.devices.base import Device, Reading
 from pegbot.motion.grasp import Grasp, fit_grasp, joints_at
-from pegbot.motion.planner import Planner, Start, same_pose
+from pegbot.motion.planner import REFUSALS, Planner, Start, same_pose
 from pegbot.motion.scene import obstacles
 from pegbot.motion.trajectory import Array
 from pegbot.rig.furniture import Solid, furniture
@@ -26,6 +29,9 @@ from pegbot.rig.table import (
     point_of,
 )
 
+_RETRIES = 2
+"""Of a piece that is not down when it should be."""
+
 
 class Arm:
     def __init__(
@@ -36,6 +42,7 @@ class Arm:
         listen: Listener,
         speed: float = 1.0,
         remembered: int = 0,
+        seats: Seats | None = None,
     ) -> None:
         self.table = table
         self.verified = False
@@ -43,6 +50,9 @@ class Arm:
         self._rig, self._listen = rig, listen
         self.planner = Planner(rig, speed, remembered)
         self.drive = Drive(self.planner, device, self._watch)
+        self.seats = seats or Seats(rig)
+        self.retries = 0
+        self._has_practised, self._at_grip = False, Miss()
         self.load: Grasp | None = None
         self.let_go_at: Array | None = None
         """The joints at the last place."""
@@ -65,6 +75,7 @@ class Arm:
 
     def relax(self) -> None:
         self.drive.relax()
+        self.seats.save()
 
     def stop(self, reason: str | None = None) -> None:
         """Hold the pose. Safe from any thread, and latched until `clear`."""
@@ -75,35 +86,36 @@ class Arm:
 
     def pick(self, piece: Piece) -> None:
         seat, grasp = self._seat_of(piece), fit_grasp(self._rig, piece)
-        self._open_for(grasp)
-        if self.drive.softness.is_soft and not self.drive.softness.has_practised:
-            with self.drive.correcting():
-                self.hover(seat)
-            self._open_for(grasp)
-        if self._try_to_grip(piece, seat, grasp) is not None:
-            with self.drive.correcting():
+        self._get_ready(grasp, seat)
+        if failure := self._try_to_grip(piece, seat, grasp):
+            with self._retrying():
                 # A jaw may have come down on the piece, so come at it afresh.
                 self.hover(seat)
-                width = self._try_to_grip(piece, seat, grasp)
-            if width is not None:
-                self.table = self.table.with_piece(piece, Elsewhere.UNKNOWN)
-                raise senses.missed_grip(width, grasp, seat)
+                failure = self._try_to_grip(piece, seat, grasp)
+        if failure:
+            self.table = self.table.with_piece(piece, Elsewhere.UNKNOWN)
+            raise failure
         self._listen(Picked(piece, seat, self.table))
 
     def place(self, seat: Seat) -> None:
         piece = self.table.held
         if piece is None:
             raise IllegalMove(f"There is nothing in the jaws to put on {seat}. Pick a piece first.")
-        grasp, around = fit_grasp(self._rig, piece), self.obstacles()
-        # The piece falls the last bit, so that the arm never presses it into what is below.
-        self.drive.move(self._joints_at(grasp, seat, self._rig.arm.jaws.let_go), around, grasp)
-        self._require_load(reading := self.drive.read())
-        senses.require_arrival(self.drive, self.planner.kinematics, reading, grasp, seat)
+        grasp = fit_grasp(self._rig, piece)
+        miss = self._lower(grasp, seat)
+        for _ in range(_RETRIES):
+            if miss.is_perched(seat, self._at_grip):
+                with self._retrying():
+                    self._go(grasp, seat, self._clear_of(seat), grasp)
+                    miss = self._lower(grasp, seat)
+        if miss.is_off_target or miss.is_perched(seat, self._at_grip):
+            raise senses.off_target(miss, f"put {grasp.name} on", seat)
         self.drive.refuse_if_stopped()
-        placed = self.table.with_piece(piece, seat)
+        placed, around = self.table.with_piece(piece, seat), self.obstacles()
         self.table, self.load = self.table.with_piece(piece, Elsewhere.UNKNOWN), None
         self.drive.set_jaws(self._opening(grasp), around, grasp)
         self.table, self.let_go_at = placed, self.drive.aim
+        self._learn(seat, miss)
         self._listen(Placed(piece, seat, self.table))
 
     def release_pose(self, seat: Seat) -> Array:
@@ -124,7 +136,10 @@ class Arm:
         self._open_for(grasp)
         centred = replace(grasp, across=self.drive.width / 2 if grasp.across else 0.0)
         poses = [self._joints_at(centred, seat, height + rig.clearance + 1) for height in heights]
-        self.drive.move(next(filter(self._has_room, poses), poses[0]), self.obstacles(), None)
+        pose = next(filter(self._has_room, poses), poses[0])
+        if self._must_practise:
+            self._practise(pose)
+        self.drive.move(pose, self.obstacles(), None)
 
     def release(self, maybe_held: Piece | None) -> None:
         """Open the jaws where they are, for a person who is ready to take what is in them."""
@@ -143,25 +158,78 @@ class Arm:
         self.drive.set_jaws(self._rig.arm.jaws.max_width, self.obstacles(), None)
 
     def obstacles(self) -> list[Solid]:
-        return obstacles(self._rig, self.table)
+        return self.seats.shifted(obstacles(self._rig, self.table))
 
-    def _try_to_grip(self, piece: Piece, seat: Seat, grasp: Grasp) -> float | None:
-        """After a miss the jaws are open again, and the result is how far they had closed."""
-        self.drive.move(self._joints_at(grasp, seat), self.obstacles(), None)
+    def _get_ready(self, grasp: Grasp, seat: Seat) -> None:
+        """Before the first trip, set the jaws and find out whether the arm is compliant."""
+        if same_pose(self.drive.aim, self.planner.kinematics.rest):
+            self._open_for(grasp)
+        if self._must_practise:
+            self._practise(self._joints_at(grasp, seat))
+
+    def _try_to_grip(self, piece: Piece, seat: Seat, grasp: Grasp) -> Fault | None:
+        """After a miss the jaws are open again, and the result says what went wrong."""
+        if (miss := self._go(grasp, seat, 0, None)).spoils_a_grip:
+            return senses.off_target(miss, f"fetch {grasp.name} from", seat)
         seated, lifted = self.table, self.table.with_piece(piece, Elsewhere.IN_JAWS)
-        around = obstacles(self._rig, lifted)
+        around = self.seats.shifted(obstacles(self._rig, lifted))
         # Until the jaws have closed on it, nobody knows whether they have the piece.
         self.table = seated.with_piece(piece, Elsewhere.UNKNOWN)
         self.drive.set_jaws(grasp.closed_width, around, grasp)
-        if not senses.has_missed(reading := self.drive.read(), grasp):
-            self.table, self.load = lifted, grasp
-            return None
-        self.drive.set_jaws(self._opening(grasp), around, grasp)
-        self.table = seated
-        return reading.grip
+        if senses.has_missed(reading := self.drive.read(), grasp):
+            self.drive.set_jaws(self._opening(grasp), around, grasp)
+            self.table = seated
+            return senses.missed_grip(reading.grip or 0, grasp, seat)
+        self.table, self.load, self._at_grip = lifted, grasp, self.drive.miss(self.drive.aim)
+        self._learn(seat, self._at_grip)
+        return None
+
+    def _lower(self, grasp: Grasp, seat: Seat) -> Miss:
+        # The piece falls the last bit, so that the arm never presses it into what is below.
+        miss = self._go(grasp, seat, self._rig.arm.jaws.let_go, grasp)
+        self._require_load(self.drive.read())
+        return miss
+
+    def _go(self, grasp: Grasp, seat: Seat, above: float, load: Grasp | None) -> Miss:
+        """To a height over a seat. What was learnt is dropped if the way there fails its checks."""
+        wider = None if load or self.drive.width >= self._opening(grasp) else self._opening(grasp)
+        while True:
+            end = self._joints_at(grasp, seat, above)
+            try:
+                return self.drive.move(end, self.obstacles(), load, width=wider, guarded=True)
+            except Fault as refusal:
+                if refusal.code not in REFUSALS or not self.seats.forget():
+                    raise
+
+    def _clear_of(self, seat: Seat) -> float:
+        """The height over a seat at which a piece is clear of its peg or stud."""
+        hanoi, board = self._rig.hanoi, self._rig.board
+        if isinstance(seat, OnPeg) and hanoi:
+            return hanoi.peg_height - seat.level * hanoi.discs.thickness + self._rig.clearance
+        return (board.stud if board else 0) + self._rig.clearance
+
+    def _learn(self, seat: Seat, miss: Miss) -> None:
+        if self.drive.compliance.is_noticed and not miss.is_off_target:
+            self.seats.learn(seat, miss.aside)
+
+    def _retrying(self) -> AbstractContextManager[None]:
+        self.retries += 1
+        return self.drive.correcting()
+
+    @property
+    def _must_practise(self) -> bool:
+        return self.drive.compliance.is_noticed and not self._has_practised
+
+    def _practise(self, towards: Array) -> None:
+        """Go half-way to a pose and back, to learn how the joints trail before anything is near."""
+        self._has_practised, start = True, self.drive.aim
+        if self._has_room(half_way := (start + towards) / 2):
+            with self.drive.correcting():
+                self.drive.move(half_way, self.obstacles(), None)
+                self.drive.move(start, self.obstacles(), None)
 
     def _opening(self, grasp: Grasp) -> float:
-        return grasp.wide_width if self.drive.softness.is_soft else grasp.open_width
+        return grasp.wide_width if self.drive.compliance.is_noticed else grasp.open_width
 
     def _open_for(self, grasp: Grasp) -> None:
         # Away from rest the last piece is still between the jaws, so they may only open further.
@@ -191,7 +259,9 @@ class Arm:
 
     def _joints_at(self, grasp: Grasp, seat: Seat, above: float = 0) -> Array:
         x, y, z = point_of(self._rig, seat)
-        return joints_at(self.planner.body, grasp, np.array([x, y, z + above]))
+        shift = self.seats.shift(seat)
+        point = np.array([x + shift.real, y + shift.imag, z + above])
+        return joints_at(self.planner.body, grasp, point)
 
     def _watch(self, reading: Reading) -> None:
         self._listen(reading)

@@ -1,11 +1,14 @@
 """Checked motions on a Device, behind the stop latch. It knows poses and widths, not pieces."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
 
-from pegbot.arm.softness import Softness
+from pegbot.arm.compliance import Compliance
+from pegbot.arm.guard import Guard, Obstructed
+from pegbot.arm.senses import Miss
 from pegbot.core.errors import Fault, Stopped
 from pegbot.devices.base import Device, Reading, Report
 from pegbot.motion.clearance import Leeway
@@ -15,6 +18,9 @@ from pegbot.motion.trajectory import Array, Trajectory
 from pegbot.rig.furniture import Solid
 
 _SAME_WIDTH = 0.5
+_NEAR_AIM = 5.0
+_EASING = 15
+"""Ticks."""
 _UNSURE = ("link_lost", "no_answer", "stopped")
 
 
@@ -31,7 +37,7 @@ class Drive:
         """Where the joints are meant to be."""
         self.width = planner.rig.arm.jaws.max_width
         """What the jaws were last told. A piece stops them short of it."""
-        self.softness = Softness(planner.rig.arm, planner.kinematics)
+        self.compliance = Compliance(planner.rig.arm, planner.kinematics)
         self._goal = self.aim
         self._planner, self._device, self._report = planner, device, report
         self._stop: Stopped | None = None
@@ -73,12 +79,46 @@ class Drive:
     def read(self) -> Reading:
         return self._device.read()
 
-    def move(self, end: Array, obstacles: list[Solid], load: Grasp | None) -> None:
+    def move(
+        self,
+        end: Array,
+        obstacles: list[Solid],
+        load: Grasp | None,
+        *,
+        width: float | None = None,
+        guarded: bool = False,
+    ) -> Miss:
+        """Go to a pose, with the jaws set to `width` first, and say how far from it the arm ended.
+
+        A `guarded` move gives up where the arm is held above its last descent.
+        """
         self.refuse_if_stopped()
-        if same_pose(self.aim, end):
-            return
-        joints = self.softness.links_at(_pose(self.read())[0])
-        self._travel(self._planner.move(self._start(joints, obstacles, load), end), end)
+        opening = None
+        if width is not None and not self.compliance.is_noticed:
+            self.set_jaws(width, obstacles, load)
+        elif width is not None:
+            # Its jaws take long to come to rest, and can do so on the way.
+            opening = self._planner.jaws(self._start(self.aim, obstacles, load), width)
+        if opening or not same_pose(self.aim, end):
+            start = self._start(self._whereabouts(), obstacles, load)
+            trajectory = self._planner.move(start._replace(grip=width or self.width), end)
+            self._travel(opening.then(trajectory) if opening else trajectory, end, guarded=guarded)
+        return self.miss(end)
+
+    def miss(self, meant: Array) -> Miss:
+        """How far the encoders put the jaws from a pose. An arm without them reports no miss."""
+        reading = self.read()
+        if not reading.measured or reading.joints is None:
+            return Miss()
+        found, wanted = self._planner.kinematics.hand(np.array([reading.joints, meant])).point
+        x, y, z = (found - wanted).tolist()
+        return Miss(complex(x, y), z)
+
+    def _whereabouts(self) -> Array:
+        """Where to plan from. A compliant arm is never quite at its aim, and is led back to it."""
+        if self.compliance.is_noticed and math.hypot(*map(abs, self.miss(self.aim))) < _NEAR_AIM:
+            return self.aim
+        return _pose(self.read())[0]
 
     def trace(
         self, rows: Array, obstacles: list[Solid], load: Grasp | None, leeway: Leeway
@@ -88,15 +128,25 @@ class Drive:
         start = self._start(self.aim, obstacles, load)
         self._travel(self._planner.vet(start, rows, leeway), rows[-1])
 
-    def _travel(self, trajectory: Trajectory, end: Array) -> None:
+    def _travel(self, trajectory: Trajectory, end: Array, *, guarded: bool = False) -> None:
+        compliance, kinematics = self.compliance, self._planner.kinematics
         held = trajectory.held_for(self._planner.rig.device.settle)
-        goals = self.softness.goals_for(held.joints)
+        goals = compliance.goals_for(held.joints)
         # The servos' goals must not jump, so what is left over from the last motion is eased out.
-        easing = np.cos(np.linspace(0, np.pi / 2, len(trajectory.grip))) ** 2
+        easing = np.cos(np.linspace(0, np.pi / 2, min(len(trajectory.grip), _EASING))) ** 2
         goals = goals + np.outer(
             np.pad(easing, (0, len(goals) - len(easing))), self._goal - goals[0]
         )
-        self._follow(Trajectory(self._planner.limits.clamp(goals, self._goal), held.grip))
+        goals = self._planner.limits.clamp(goals, self._goal)
+        guarded &= compliance.is_noticed
+        guard = Guard(kinematics, held.joints, compliance.delay) if guarded else None
+        try:
+            if measured := self._follow(Trajectory(goals, held.grip), guard):
+                compliance.learn(goals, np.array([measured[0], *measured]))
+        except Obstructed as obstruction:
+            # The device is holding the arm where it stopped.
+            end, self.width = obstruction.row, float(trajectory.grip[-1])
+            self._goal = compliance.goals_for(end[None])[0]
         self.aim = end
         self.motion_seconds += trajectory.seconds
         self.correction_seconds += trajectory.care
@@ -122,18 +172,21 @@ class Drive:
         self.correction_seconds = before + self.read().time - began
 
     def _start(self, joints: Array, obstacles: list[Solid], load: Grasp | None) -> Start:
-        return Start(joints, self.width, obstacles, load, gently=self.softness.is_soft)
+        return Start(joints, self.width, obstacles, load, gently=self.compliance.is_noticed)
 
-    def _follow(self, trajectory: Trajectory) -> None:
+    def _follow(self, trajectory: Trajectory, guard: Guard | None = None) -> list[Array]:
+        """The result is the joints that were measured on the way, if any."""
         self.refuse_if_stopped()
-        readings: list[Reading] = []
+        measured: list[Array] = []
 
         def note(reading: Reading) -> None:
-            if reading.measured:
-                readings.append(reading)
+            if reading.measured and reading.joints is not None:
+                measured.append(reading.joints)
             elif reading.grip is not None:
                 self.width = reading.grip
             self._report(reading)
+            if guard and measured:
+                guard.check(len(measured), measured[-1])
 
         try:
             self._device.follow(trajectory, note)
@@ -142,9 +195,9 @@ class Drive:
             self.refuse_if_stopped()
             raise
         self._goal, self.width = trajectory.joints[-1], float(trajectory.grip[-1])
-        if readings:
-            rows = np.minimum(np.arange(len(readings)) + 1, len(trajectory.grip) - 1)
-            self.softness.learn(trajectory.joints[rows], np.array([r.joints for r in readings]))
+        if measured:
+            self.compliance.notice(self._goal, measured[-1])
+        return measured
 
 
 def _pose(reading: Reading) -> tuple[Array, float]:

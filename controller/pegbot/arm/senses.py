@@ -1,17 +1,38 @@
 """What an arm with feedback can tell of a grip or a landing. One without can tell nothing."""
 
-import math
+from typing import NamedTuple
 
-import numpy as np
-
-from pegbot.arm.drive import Drive
 from pegbot.core.errors import Fault
 from pegbot.devices.base import Reading
 from pegbot.motion.grasp import Grasp
-from pegbot.motion.kinematics import Kinematics
-from pegbot.rig.table import Seat
+from pegbot.rig.table import OnPeg, Seat
 
-_OFF_TARGET = 5.0
+_OFF_TARGET = 4.5
+"""Millimetres aside. A seat that drags the arm further has moved."""
+_ON_THE_PIECE, _DISC_PERCHED, _KNIGHT_PERCHED = 3.0, 3.0, 1.5
+"""Millimetres too high: for open jaws, and for jaws that hold each kind of piece."""
+_CALIBRATE = "If nothing has moved, or a servo was changed, run `pegbot calibrate` again."
+
+
+class Miss(NamedTuple):
+    """From where the jaws were sent to where the encoders have them, in millimetres."""
+
+    aside: complex = 0j
+    """As x + yi."""
+    high: float = 0.0
+
+    @property
+    def is_off_target(self) -> bool:
+        return abs(self.aside) > _OFF_TARGET
+
+    @property
+    def spoils_a_grip(self) -> bool:
+        return self.is_off_target or self.high > _ON_THE_PIECE
+
+    def is_perched(self, seat: Seat, at_grip: "Miss") -> bool:
+        """Jaws that gripped a little high are as much too high when their load is down."""
+        most = _DISC_PERCHED if isinstance(seat, OnPeg) else _KNIGHT_PERCHED
+        return self.high - at_grip.high > most
 
 
 def is_empty(reading: Reading, grasp: Grasp) -> bool:
@@ -26,21 +47,16 @@ def has_missed(reading: Reading, grasp: Grasp) -> bool:
     return wedged or is_empty(reading, grasp)
 
 
-def require_arrival(
-    drive: Drive, kinematics: Kinematics, reading: Reading, grasp: Grasp, seat: Seat
-) -> None:
-    """A ring forced over a peg that is out of place drags a soft arm with it."""
-    if reading.joints is None or not reading.measured:
-        return
-    poses = np.array([drive.softness.links_at(reading.joints), drive.aim])
-    off = math.dist(*kinematics.hand(poses).point)
-    if off > _OFF_TARGET:
-        raise Fault(
-            "off_target",
-            f"The arm was pushed {off:.1f} mm aside as it put {grasp.name} on {seat}. "
-            "See whether that has moved, and calibrate again.",
-            distance=round(off, 1),
-        )
+def off_target(miss: Miss, doing: str, seat: Seat) -> Fault:
+    """`doing` is as in "put disc 1 on"."""
+    distance = abs(miss.aside) if miss.is_off_target else miss.high
+    how = "pushed {:.1f} mm aside" if miss.is_off_target else "held {:.1f} mm too high"
+    return Fault(
+        "off_target",
+        f"The arm was {how.format(distance)} as it went to {doing} {seat}. See whether that has "
+        f"moved, or something blocks the arm. {_CALIBRATE}",
+        distance=round(distance, 1),
+    )
 
 
 def missed_grip(width: float, grasp: Grasp, seat: Seat) -> Fault:
@@ -48,7 +64,7 @@ def missed_grip(width: float, grasp: Grasp, seat: Seat) -> Fault:
         "missed_grip",
         f"The jaws missed twice at {seat}: they closed to {width:.1f} mm, and {grasp.name} is "
         f"{grasp.shape.diameter:g} mm wide. Set the table again, and check that the rig file "
-        "matches it.",
+        f"matches it. {_CALIBRATE}",
         width=round(width, 1),
     )
 

@@ -10,7 +10,7 @@ from pegbot.arm.arm import Arm
 from pegbot.cli.asking import say
 from pegbot.cli.calibrate_report import Report
 from pegbot.cli.interrupts import graceful_interrupts
-from pegbot.cli.stage import load_world, open_kit
+from pegbot.cli.stage import load_world
 from pegbot.core.clock import Clock, RealClock, SimulatedClock
 from pegbot.core.errors import BadInput, Fault
 from pegbot.devices.base import Device
@@ -26,8 +26,10 @@ from pegbot.setup.calibration.marks import marks_of
 from pegbot.setup.calibration.person import Fitter
 from pegbot.setup.calibration.simulated import SimulatedPerson
 from pegbot.setup.calibration.table import measure_table
+from pegbot.setup.learnt import forget_seats
 from pegbot.setup.trial import note_tried
 from pegbot.sim.device import SimulatedDevice
+from pegbot.sim.kit.choice import NumberedKit
 
 
 class Calibrator:
@@ -47,7 +49,7 @@ class Calibrator:
 
     def on_a_kit(self, number: int, world: str | None, noise: float, seed: int) -> None:
         files, true, clock = self._files, self._true_rig(world), SimulatedClock()
-        kit = open_kit(number, true, Table({}), clock)
+        kit = NumberedKit(number, true).lay_out(Table({}), clock)
         person = KitPerson(true, kit.hands(noise=noise, seed=seed))
         files.require_writable(files.of_kit(number))
         say(f"A dry run: a simulated person calibrates kit {number}, with {noise:g} mm of noise.")
@@ -125,6 +127,9 @@ class Calibrator:
         self._conclude(file, None, **effort)
 
     def _save(self, fit: Fit, zeros: Zeros, *, simulated: bool, kit: int | None = None) -> None:
+        if kit is not None or not simulated:
+            # Another result would be another table, but this one may be just like the last.
+            forget_seats(fit.fitted_rig(), kit=kit)
         self._files.save(
             Calibration(
                 format=FORMAT,

@@ -6,29 +6,47 @@ from itertools import chain
 
 from pegbot.cli.asking import say
 from pegbot.cli.puzzle_options import JsonOption
-from pegbot.cli.rig_options import DEFAULT_RIG, PortOption, RigOption
+from pegbot.cli.rig_options import DEFAULT_RIG, KitOption, PortOption, RigOption, refuse_kit_with
 from pegbot.core.errors import Fault
 from pegbot.core.words import counted
 
 
 def doctor(
-    rig: RigOption = DEFAULT_RIG, port: PortOption = None, as_json: JsonOption = False
+    rig: RigOption = DEFAULT_RIG,
+    port: PortOption = None,
+    kit: KitOption = None,
+    as_json: JsonOption = False,
 ) -> None:
     """Say what is connected, what is wrong and what to do. Nothing moves or is changed.
 
     Example: pegbot doctor --rig so101 --port COM3
     """
+    from pegbot.core.clock import SimulatedClock
     from pegbot.devices.base import Finding
     from pegbot.exhibit.calendar import clock_warning
     from pegbot.rig.calibration_file import CalibrationFiles
+    from pegbot.rig.table import Table
     from pegbot.setup.doctor import examine
+    from pegbot.sim.kit.choice import NumberedKit
 
-    calibrated, findings = CalibrationFiles(rig).load(), []
+    refuse_kit_with(kit, port=port)
+    files, findings, simulated = CalibrationFiles(rig), [], None
+    calibrated = files.load(kit=kit)
     if calibrated.notice:
         say(calibrated.notice)
     clock = clock_warning(calibrated.rig.exhibit.hours)
+    warnings = [clock] if clock else []
+    if kit is not None:
+        laid_out = NumberedKit(kit, files.rig).lay_out(Table({}), SimulatedClock())
+        simulated = laid_out.device(calibrated.rig)
+    if not calibrated.file and calibrated.rig.device.has_feedback:
+        how = "--live" if kit is None else f"--kit {kit}"
+        warnings.append(
+            "This arm is not calibrated, so its jaws may be 30 mm out. "
+            f"Run `pegbot calibrate --rig {rig} {how}`."
+        )
     for finding in chain(
-        examine(calibrated.rig, port), [Finding("warning", clock)] if clock else []
+        examine(calibrated.rig, port, simulated), (Finding("warning", text) for text in warnings)
     ):
         findings.append(finding)
         if not as_json:

@@ -12,13 +12,14 @@ from typer import Option
 from pegbot.cli.asking import say
 from pegbot.cli.numbers import decimal
 from pegbot.cli.puzzle_options import JsonOption
-from pegbot.cli.rig_options import DEFAULT_RIG, LiveOption, PortOption, RigOption
+from pegbot.cli.rig_options import DEFAULT_RIG, KitOption, LiveOption, PortOption, RigOption
 from pegbot.core.errors import BadInput, Fault
 from pegbot.core.words import Language
 
 if TYPE_CHECKING:
     from pegbot.exhibit.exhibition import Exhibition
     from pegbot.rig.model import Rig
+    from pegbot.sim.kit.choice import NumberedKit
 
 DEFAULT_ADDRESS = "127.0.0.1:8700"
 
@@ -65,6 +66,7 @@ def exhibit(
     rig: RigOption = DEFAULT_RIG,
     live: LiveOption = False,
     port: PortOption = None,
+    kit: KitOption = None,
     state: StateOption = None,
     listen: ListenOption = DEFAULT_ADDRESS,
     lang: LangOption = Language.EN,
@@ -75,19 +77,19 @@ def exhibit(
 
     Example: pegbot exhibit --rig table.yaml --live --lang fr
     """
-    from pegbot.cli.stage import load_rigs
+    from pegbot.cli.stage import load_exhibit
     from pegbot.exhibit.startup import require_fit_to_exhibit
 
     if soak is not None and (live or not 0 < soak <= 10_000):
         raise BadInput("--soak takes up to 10,000 simulated hours, and cannot go with --live.")
     if as_json and soak is None:
         raise BadInput("--json goes with --soak. A running exhibition answers at /api/status.")
-    loaded, folder = load_rigs(rig, None)[0], state_or_default(state)
+    (loaded, chosen), folder = load_exhibit(rig, kit, live=live), state_or_default(state)
     require_fit_to_exhibit(loaded, rig, folder, live=live)
     if soak is None:
-        _serve(loaded, folder, listen, lang, live=live, port=port)
+        _serve(loaded, folder, listen, lang, live=live, port=port, kit=chosen)
     else:
-        _soak(loaded, soak, state, as_json=as_json)
+        _soak(loaded, soak, state, chosen, as_json=as_json)
 
 
 def pin(state: StateOption = None) -> None:
@@ -109,7 +111,14 @@ def pin(state: StateOption = None) -> None:
 
 
 def _serve(
-    rig: "Rig", folder: Path, listen: str, lang: str, *, live: bool, port: str | None
+    rig: "Rig",
+    folder: Path,
+    listen: str,
+    lang: str,
+    *,
+    live: bool,
+    port: str | None,
+    kit: "NumberedKit | None",
 ) -> None:
     from pegbot.cli.interrupts import graceful_interrupts
     from pegbot.core.clock import RealClock, share_interpreter_promptly
@@ -123,7 +132,9 @@ def _serve(
         say(warning)
     share_interpreter_promptly()
     with (
-        open_exhibition(rig, folder, RealClock(), live=live, port=port, beat=Heartbeat()) as show,
+        open_exhibition(
+            rig, folder, RealClock(), live=live, port=port, kit=kit, beat=Heartbeat()
+        ) as show,
         graceful_interrupts(lambda: show.safeguard.stop(_TWICE), notice=_ENDING) as ending,
         serve_page(Desk(show), rig, folder, listen, lang) as address,
     ):
@@ -147,7 +158,7 @@ def _teller(show: "Exhibition") -> Callable[[], bool]:
             )
             advice = (
                 "Staff can settle it on the page. Or end this, and run `pegbot recover` with the "
-                "same --rig, --live and --state."
+                "same --rig, --state, and --live or --kit."
             )
             say(f"{state.capitalize()}: {cause}\n{advice}" if trouble else "Carrying on.")
             told = trouble
@@ -156,10 +167,12 @@ def _teller(show: "Exhibition") -> Callable[[], bool]:
     return tell
 
 
-def _soak(rig: "Rig", hours: float, folder: Path | None, *, as_json: bool) -> None:
+def _soak(
+    rig: "Rig", hours: float, folder: Path | None, kit: "NumberedKit | None", *, as_json: bool
+) -> None:
     from pegbot.exhibit.soak import soak
 
-    result = soak(rig, hours, folder)
+    result = soak(rig, hours, folder, kit)
     words = "{hours} hours: {games} games, {moves} moves and {faults} faults."
     print(json.dumps(result) if as_json else words.format(**result))
     if isinstance(fault := result["fault"], dict):

@@ -19,6 +19,7 @@ from pegbot.play.runner import Runner
 from pegbot.play.search_game import retrace
 from pegbot.rig.model import Rig
 from pegbot.rig.table import KNIGHT, OnSquare, Place, Seat
+from pegbot.setup.learnt import remembered_seats
 from pegbot.setup.trial import TRIAL_SPEED, run_trial, was_tried
 
 
@@ -40,7 +41,7 @@ class LiveArm(Attendant):
         self._game, self._listen, self._speed = game, listen, speed
         self._paused = self._trial_is_due = False
         self._visited: list[Square] = []
-        arm = Arm(rig, device, game.table, self._tell, speed)
+        arm = Arm(rig, device, game.table, self._tell, speed, seats=remembered_seats(rig, kit=None))
         self.runner = Runner(arm, clock, self._tell, paused=self._is_paused)
         super().__init__(rig, arm, clock, resources)
         self._lamps = resources.enter_context(SquareLamps(rig.panel))

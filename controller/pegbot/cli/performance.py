@@ -18,6 +18,7 @@ from pegbot.core.errors import Fault, NoTour
 from pegbot.play.games import Game
 from pegbot.play.runner import Outcome, Runner
 from pegbot.play.search_game import SearchGame
+from pegbot.setup.learnt import remembered_seats
 from pegbot.views.record import Recorder
 from pegbot.views.summary import result_of, summary_of
 
@@ -57,7 +58,9 @@ class Performance:
         clock = SimulatedClock(self._pace)
         device, world = simulate(self._options, self.rig, self._true_rig, game.table, clock)
         self._audience.listeners += self._sights.open(self._true_rig, game, world)
-        arm = Arm(self.rig, device, game.table, self._audience, self._options.speed)
+        kit, speed = self._options.kit, self._options.speed
+        seats = None if kit is None else remembered_seats(self.rig, kit=kit)
+        arm = Arm(self.rig, device, game.table, self._audience, speed, seats=seats)
         self._play(game, Runner(arm, clock, self._audience, world), device.connect().name)
 
     def _give_live(self, game: Game, resources: ExitStack) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from pegbot.cli.asking import ask, say
 from pegbot.cli.exhibit import DOUBTS, StateOption, state_or_default
 from pegbot.cli.interrupts import graceful_interrupts
-from pegbot.cli.rig_options import DEFAULT_RIG, LiveOption, PortOption, RigOption
+from pegbot.cli.rig_options import DEFAULT_RIG, KitOption, LiveOption, PortOption, RigOption
 from pegbot.core.errors import Fault, PegbotError
 from pegbot.core.squares import square_name
 
@@ -29,19 +29,20 @@ def recover(
     rig: RigOption = DEFAULT_RIG,
     live: LiveOption = False,
     port: PortOption = None,
+    kit: KitOption = None,
     state: StateOption = None,
 ) -> None:
     """Clear an exhibition's stop or fault. End it first; this also asks where the pieces are.
 
     Example: pegbot recover --rig table.yaml --live
     """
-    from pegbot.cli.stage import load_rigs
+    from pegbot.cli.stage import load_exhibit
     from pegbot.core.clock import RealClock
     from pegbot.exhibit.stages import open_exhibition
 
-    loaded, folder = load_rigs(rig, None)[0], state_or_default(state)
+    (loaded, chosen), folder = load_exhibit(rig, kit, live=live), state_or_default(state)
     with (
-        open_exhibition(loaded, folder, RealClock(), live=live, port=port) as show,
+        open_exhibition(loaded, folder, RealClock(), live=live, port=port, kit=chosen) as show,
         graceful_interrupts(show.safeguard.stop, notice="Ending.") as ending,
         show.at_work(say),
     ):

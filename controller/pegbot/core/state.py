@@ -37,6 +37,14 @@ def remember(name: str, facts: dict[str, Any]) -> None:
         raise unwritable(path, error) from None
 
 
+def forget(name: str) -> None:
+    path = state_folder() / f"{name}.json"
+    try:
+        path.unlink(missing_ok=True)
+    except OSError as error:
+        raise unwritable(path, error) from None
+
+
 def unwritable(path: Path, error: OSError) -> Fault:
     return Fault(
         "state_unwritable",

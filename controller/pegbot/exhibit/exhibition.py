@@ -6,6 +6,7 @@ from concurrent.futures import Future
 from contextlib import contextmanager
 from typing import Literal
 
+from pegbot.arm.seats import Seats
 from pegbot.core.clock import Clock
 from pegbot.core.errors import Fault
 from pegbot.core.squares import Square
@@ -41,10 +42,11 @@ class Exhibition:
         live: bool,
         calendar: Calendar | None = None,
         beat: Callable[[], None] = lambda: None,
+        seats: Seats | None = None,
     ) -> None:
         self.rig, self.journal, self.memory, self.clock = rig, journal, memory, clock
         self.live = live
-        self.mover = Mover(rig, stage, journal, memory, beat)
+        self.mover = Mover(rig, stage, journal, memory, beat, seats)
         self.programme = Programme(rig, memory, clock, live)
         self.schedule = Schedule(rig.exhibit, memory, clock, calendar or Calendar(), live)
         self.recovery = Recovery(rig, self.mover, journal, memory)

@@ -5,6 +5,7 @@ from typing import Protocol
 
 from pegbot.arm.arm import Arm
 from pegbot.arm.events import Event
+from pegbot.arm.seats import Seats
 from pegbot.core.errors import Fault
 from pegbot.devices.base import Connection, Device, Reading
 from pegbot.exhibit.journal import Journal
@@ -13,23 +14,30 @@ from pegbot.exhibit.shows import Step
 from pegbot.exhibit.wear import Wear
 from pegbot.rig.model import Rig
 from pegbot.rig.table import OnSquare, Table
-from pegbot.sim.world import World
+from pegbot.sim.witness import Witness
 
 _PLANS_KEPT = 4000
 """A day makes the same motions over and over, among the same obstacles."""
 
 
 class Stage(Protocol):
-    def __call__(self, table: Table) -> tuple[Device, World | None]:
+    def __call__(self, table: Table) -> tuple[Device, Witness | None]:
         """The device, for a table that is known to be so. A simulator lays it out afresh."""
 
 
 class Mover:
     def __init__(
-        self, rig: Rig, stage: Stage, journal: Journal, memory: Memory, beat: Callable[[], None]
+        self,
+        rig: Rig,
+        stage: Stage,
+        journal: Journal,
+        memory: Memory,
+        beat: Callable[[], None],
+        seats: Seats | None,
     ) -> None:
         self._rig, self._stage, self._journal, self._memory = rig, stage, journal, memory
         self._beat, self._wear = beat, Wear([*rig.arm.joints, "grip"])
+        self._seats = seats
         self.connection: Connection | None = None
         self.reading = Reading(0, None, None)
         self.moved_at = 0.0
@@ -45,7 +53,7 @@ class Mover:
         table = self._memory.table()
         self._device, self.witness = self._stage(table)
         speed = self._rig.exhibit.speed
-        self.arm = Arm(self._rig, self._device, table, self._note, speed, _PLANS_KEPT)
+        self.arm = Arm(self._rig, self._device, table, self._note, speed, _PLANS_KEPT, self._seats)
         self.connection, self._found_powered = None, False
 
     def connect(self) -> Connection:

@@ -1,4 +1,4 @@
-"""Opening an exhibition: on a real arm, or on the simulator."""
+"""Opening an exhibition: on a real arm, a kit, or the geometric simulator."""
 
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
@@ -14,7 +14,10 @@ from pegbot.exhibit.mover import Stage
 from pegbot.exhibit.startup import journal_path, last_live_use, recollect
 from pegbot.rig.model import Rig
 from pegbot.rig.table import Table
+from pegbot.setup.learnt import remembered_seats
 from pegbot.sim.device import SimulatedDevice
+from pegbot.sim.kit.choice import NumberedKit
+from pegbot.sim.witness import Witness
 from pegbot.sim.world import World
 
 
@@ -26,22 +29,36 @@ def open_exhibition(
     *,
     live: bool,
     port: str | None = None,
+    kit: NumberedKit | None = None,
     calendar: Calendar | None = None,
     beat: Callable[[], None] = lambda: None,
     durable: bool = True,
 ) -> Iterator[Exhibition]:
-    with closing(Journal(journal_path(folder, live=live), durable=durable)) as journal:
+    with closing(Journal(journal_path(folder, live=live, kit=kit), durable=durable)) as journal:
         memory = recollect(rig, journal, live=live)
-        stage = _real(live_device(rig, clock, port)) if live else _simulated(rig, clock)
+        if live:
+            stage, seats = _real(live_device(rig, clock, port)), remembered_seats(rig, kit=None)
+        elif kit:
+            stage, seats = _on_a_kit(rig, kit, clock), remembered_seats(rig, kit=kit.number)
+        else:
+            stage, seats = _simulated(rig, clock), None
         memory.live_use = last_live_use() if live else ""
         journal.write(memory, "started", doubts=memory.doubts)
         yield Exhibition(
-            rig, stage, journal, memory, clock, live=live, calendar=calendar, beat=beat
+            rig, stage, journal, memory, clock, live=live, calendar=calendar, beat=beat, seats=seats
         )
 
 
 def _real(device: Device) -> Stage:
     return lambda table: (device, None)
+
+
+def _on_a_kit(rig: Rig, chosen: NumberedKit, clock: Clock) -> Stage:
+    def lay_out(table: Table) -> tuple[Device, Witness]:
+        kit = chosen.lay_out(table, clock)
+        return kit.device(rig), kit.world
+
+    return lay_out
 
 
 def _simulated(rig: Rig, clock: Clock) -> Stage:

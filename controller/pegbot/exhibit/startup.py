@@ -13,10 +13,13 @@ from pegbot.motion.survey import survey
 from pegbot.rig.model import Rig
 from pegbot.setup.identity import former_identities, table_identity
 from pegbot.setup.trial import was_tried
+from pegbot.sim.kit.choice import NumberedKit
 
 
-def journal_path(folder: Path, *, live: bool) -> Path:
-    """A dry run never touches what is known of the real table."""
+def journal_path(folder: Path, *, live: bool, kit: NumberedKit | None = None) -> Path:
+    """A dry run never touches what is known of the real table, or of a kit's."""
+    if kit:
+        return folder / f"kit-{kit.number}.sqlite"
     return folder / ("journal.sqlite" if live else "dry-run.sqlite")
 
 

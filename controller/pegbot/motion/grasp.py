@@ -22,7 +22,7 @@ class Grasp:
     """How far the pads reach below the piece's top."""
     open_width: float
     wide_width: float
-    """For an arm with play. A fixed jaw keeps its gap, so the extra is for the moving one."""
+    """For a compliant arm. A fixed jaw keeps its gap, so the extra is for the moving one."""
     closed_width: float
 
 
@@ -33,7 +33,7 @@ def fit_grasp(rig: Rig, piece: Piece) -> Grasp:
     # Half-way down at most: that leaves as much room below the pads as there is grip above.
     bite = min(shape.height / 2, jaws.bite)
     open_width = shape.diameter + 2 * jaws.gap
-    extra = jaws.gap if any(joint.play for joint in rig.arm.joints.values()) else 0
+    extra = jaws.gap if rig.device.has_feedback else 0
     return Grasp(
         name=piece_name(piece),
         shape=shape,

@@ -145,9 +145,8 @@ class Planner:
     def _sampled(self, timing: Timing, start: Start) -> Trajectory:
         if not start.gently:
             return timing.trajectory(start.grip)
-        limits = Limits(self.rig, self._speed * gentle.PACE)
         slow = gentle.least_seconds(self.kinematics.hand(timing.path).point) / self._speed
-        trajectory = Timing(timing.path, limits, slow).trajectory(start.grip)
+        trajectory = Timing(timing.path, self.limits, slow).trajectory(start.grip)
         return replace(trajectory, care=trajectory.seconds - timing.seconds)
 
     def _escape(self, start: Start, end: Array, clearance: Clearance) -> Trajectory:

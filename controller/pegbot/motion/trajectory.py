@@ -20,11 +20,16 @@ class Trajectory:
     grip: Array
     """The jaws' width."""
     care: float = 0.0
-    """Of its seconds, those that only a soft arm needs."""
+    """Time added for a compliant arm, in seconds."""
 
     @property
     def seconds(self) -> float:
         return (len(self.grip) - 1) * TICK
+
+    def then(self, other: "Trajectory") -> "Trajectory":
+        """This motion, and straight after it one that begins where it ends."""
+        joints, grip = np.vstack([self.joints, other.joints[1:]]), [*self.grip, *other.grip[1:]]
+        return Trajectory(joints, np.array(grip), self.care + other.care)
 
     def held_for(self, seconds: float) -> "Trajectory":
         """The same motion, followed by a pause at its end."""

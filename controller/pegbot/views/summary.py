@@ -22,6 +22,7 @@ def result_of(
         "seconds": round(outcome.seconds, 2),
         "motion_seconds": round(arm.drive.motion_seconds, 2) if arm else 0.0,
         "correction_seconds": round(arm.drive.correction_seconds, 2) if arm else 0.0,
+        "retries": arm.retries if arm else 0,
         "verified": bool(arm and arm.verified),
         "fault": fault and {"code": fault.code, "message": str(fault), **fault.figures},
     }

@@ -76,7 +76,8 @@ def go_warily(rig: Rig, arm: Arm, poses: list[Array]) -> None:
             except Fault as refusal:
                 refusals.append(refusal)
             else:
-                return drive.move(pose, around, None)
+                drive.move(pose, around, None)
+                return
     raise refusals[-len(poses)]
 
 

@@ -15,6 +15,8 @@ from pegbot.sim.kit.flaws import Flaws
 from pegbot.sim.witness import Point
 
 STEP = 0.002
+BEARING_FRICTION = 0.01
+"""Newton-metres of a servo's friction that act on its output shaft, beyond the backlash."""
 _WEDGES = 16
 _DENSITY = 1240
 """Of solid PLA, in kilograms a cubic metre."""
@@ -31,7 +33,8 @@ _LINKS = {
 _JAW_MASS = 0.012
 _AXES = {"base": "0 0 1", "roll": "-1 0 0"}
 # With MuJoCo's default settings, a joint that dry friction should hold creeps.
-_MOTOR = {"armature": "0.028", "solreffriction": "0.005 1", "solimpfriction": "0.99 0.999 0.001"}
+_NO_CREEP = {"solreffriction": "0.005 1", "solimpfriction": "0.99 0.999 0.001"}
+_MOTOR = {"armature": "0.028", "frictionloss": "1", **_NO_CREEP}
 # Hinges on one axis need a little inertia of their own, or the model has no solution.
 _BACKLASH = {"damping": "0.02", "armature": "0.002", "solreflimit": "0.005 1"}
 _FLEX = {"damping": "0.1", "armature": "0.002"}
@@ -115,12 +118,13 @@ def _add_arm(root: Element, world: Element, rig: Rig, flaws: Flaws, stops: Stops
 def _add_servo(
     root: Element, body: Element, name: str, axis: str, flaws: Flaws, stops: tuple[float, float]
 ) -> None:
-    """A motor, the backlash that its encoder sees, and then the backlash and flex that it cannot."""
+    """A motor, the backlash that its encoder sees, and the backlash and flex that it cannot."""
     joint = flaws.of(name)
     (tendons,), (actuators,) = root.findall("tendon"), root.findall("actuator")
     damping = str(flaws.damping * joint.strength)
-    SubElement(body, "joint", _MOTOR, name=name, axis=axis, damping=damping, frictionloss="1")
+    SubElement(body, "joint", _MOTOR, name=name, axis=axis, damping=damping)
     shaft = SubElement(tendons, "fixed", range="{} {}".format(*stops), solreflimit="0.005 1")
+    shaft.attrib |= {"frictionloss": str(BEARING_FRICTION), **_NO_CREEP}
     SubElement(shaft, "joint", joint=name, coef="1")
     if half := math.radians(joint.backlash / 2):
         gears, flex = f"{name} backlash", f"{name} flex"

@@ -9,6 +9,7 @@ import numpy as np
 
 from pegbot.motion.trajectory import Array
 from pegbot.sim.kit.flaws import CONTROL_PERIOD, Flaws
+from pegbot.sim.physics.model import BEARING_FRICTION
 
 _SEIZED = 100.0
 
@@ -37,7 +38,7 @@ class Servos:
         self._to_actuators = np.eye(len(roles))[:, self._actuators]
         self._stiffness = np.array([flaws.motor.stiffness * joint.strength for joint in joints])
         self._dead_band = np.radians([joint.dead_band for joint in joints])
-        self._friction = np.array([joint.friction for joint in joints])
+        self._friction = np.array([joint.friction - BEARING_FRICTION for joint in joints])
         self._load_friction = np.array([joint.load_friction for joint in joints])
         self._backlash = np.radians([joint.backlash for joint in joints])
         self._hidden = np.radians([joint.hidden_backlash for joint in joints])
@@ -48,10 +49,10 @@ class Servos:
         self._powered = np.zeros(len(roles), bool)
 
     def shafts(self) -> Array:
-        return self._to_shafts @ self._hinges
+        return np.asarray(self._to_shafts @ self._hinges)
 
     def shaft_speeds(self) -> Array:
-        return self._to_shafts @ self._hinge_speeds
+        return np.asarray(self._to_shafts @ self._hinge_speeds)
 
     def links(self) -> Array:
         return self.shafts() + (self._hinges[self._gears + 1] if self._is_loose else 0)

@@ -1,0 +1,17 @@
+# An SO-101 with parts made for its errors, on the same peg and board positions as so101.
+# Millimetres, degrees and seconds. Every key is described in docs/rig-file.md.
+format: 1
+extends: so101
+
+arm:
+  jaws: {gap: 4}
+
+hanoi:
+  peg_height: 56          # leaves the wrist some travel, wherever its zero is
+  discs:
+    diameters: [28, 32, 36, 40, 44]
+    hole: 15              # any wider, and a peg that has moved would not be felt
+
+board:
+  stud: 10                # steep enough for the knight to slide home on rough prints
+  knight: {diameter: 19, height: 30}
