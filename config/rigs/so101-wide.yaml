@@ -13,5 +13,6 @@ hanoi:
     hole: 15              # any wider, and a peg that has moved would not be felt
 
 board:
-  stud: 10                # steep enough for the knight to slide home on rough prints
-  knight: {diameter: 19, height: 30}
+  stud: 8                 # steep enough for the knight to slide home on rough prints
+  # Any wider, and the hinged jaw would pinch it by its top edge, from which it swings.
+  knight: {diameter: 15.5, height: 24}

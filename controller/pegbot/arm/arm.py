@@ -22,6 +22,7 @@ from pegbot.rig.table import (
     KNIGHT,
     Elsewhere,
     OnPeg,
+    OnSquare,
     Piece,
     Seat,
     Table,
@@ -29,6 +30,7 @@ from pegbot.rig.table import (
     point_of,
 )
 
+_SPARE = 0.5
 _RETRIES = 2
 """Of a piece that is not down when it should be."""
 
@@ -102,12 +104,13 @@ class Arm:
         if piece is None:
             raise IllegalMove(f"There is nothing in the jaws to put on {seat}. Pick a piece first.")
         grasp = fit_grasp(self._rig, piece)
-        miss = self._lower(grasp, seat)
+        # A stud catches less than a peg does, so a compliant arm comes to rest above it first.
+        settle = isinstance(seat, OnSquare) and self.drive.compliance.is_noticed
+        miss = self._lower(grasp, seat, settle=settle)
         for _ in range(_RETRIES):
             if miss.is_perched(seat, self._at_grip):
                 with self._retrying():
-                    self._go(grasp, seat, self._clear_of(seat), grasp)
-                    miss = self._lower(grasp, seat)
+                    miss = self._lower(grasp, seat, settle=True)
         if miss.is_off_target or miss.is_perched(seat, self._at_grip):
             raise senses.off_target(miss, f"put {grasp.name} on", seat)
         self.drive.refuse_if_stopped()
@@ -140,6 +143,7 @@ class Arm:
         if self._must_practise:
             self._practise(pose)
         self.drive.move(pose, self.obstacles(), None)
+        self.drive.trim(self.obstacles(), None)
 
     def release(self, maybe_held: Piece | None) -> None:
         """Open the jaws where they are, for a person who is ready to take what is in them."""
@@ -169,7 +173,9 @@ class Arm:
 
     def _try_to_grip(self, piece: Piece, seat: Seat, grasp: Grasp) -> Fault | None:
         """After a miss the jaws are open again, and the result says what went wrong."""
-        if (miss := self._go(grasp, seat, 0, None)).spoils_a_grip:
+        if not (miss := self._go(grasp, seat, 0, None)).spoils_a_grip:
+            miss = self.drive.trim(self.obstacles(), None)
+        if miss.spoils_a_grip:
             return senses.off_target(miss, f"fetch {grasp.name} from", seat)
         seated, lifted = self.table, self.table.with_piece(piece, Elsewhere.IN_JAWS)
         around = self.seats.shifted(obstacles(self._rig, lifted))
@@ -184,7 +190,10 @@ class Arm:
         self._learn(seat, self._at_grip)
         return None
 
-    def _lower(self, grasp: Grasp, seat: Seat) -> Miss:
+    def _lower(self, grasp: Grasp, seat: Seat, *, settle: bool) -> Miss:
+        if settle:
+            self._go(grasp, seat, self._clear_of(seat), grasp)
+            self.drive.trim(self.obstacles(), grasp)
         # The piece falls the last bit, so that the arm never presses it into what is below.
         miss = self._go(grasp, seat, self._rig.arm.jaws.let_go, grasp)
         self._require_load(self.drive.read())
@@ -193,20 +202,21 @@ class Arm:
     def _go(self, grasp: Grasp, seat: Seat, above: float, load: Grasp | None) -> Miss:
         """To a height over a seat. What was learnt is dropped if the way there fails its checks."""
         wider = None if load or self.drive.width >= self._opening(grasp) else self._opening(grasp)
+        self.seats.approach(seat)
         while True:
             end = self._joints_at(grasp, seat, above)
             try:
                 return self.drive.move(end, self.obstacles(), load, width=wider, guarded=True)
             except Fault as refusal:
-                if refusal.code not in REFUSALS or not self.seats.forget():
+                if refusal.code not in REFUSALS or not self.seats.forget(seat):
                     raise
 
     def _clear_of(self, seat: Seat) -> float:
         """The height over a seat at which a piece is clear of its peg or stud."""
-        hanoi, board = self._rig.hanoi, self._rig.board
+        hanoi, board, room = self._rig.hanoi, self._rig.board, self._rig.clearance + _SPARE
         if isinstance(seat, OnPeg) and hanoi:
-            return hanoi.peg_height - seat.level * hanoi.discs.thickness + self._rig.clearance
-        return (board.stud if board else 0) + self._rig.clearance
+            return hanoi.peg_height - seat.level * hanoi.discs.thickness + room
+        return (board.stud if board else 0) + room
 
     def _learn(self, seat: Seat, miss: Miss) -> None:
         if self.drive.compliance.is_noticed and not miss.is_off_target:

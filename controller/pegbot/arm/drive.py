@@ -13,12 +13,13 @@ from pegbot.core.errors import Fault, Stopped
 from pegbot.devices.base import Device, Reading, Report
 from pegbot.motion.clearance import Leeway
 from pegbot.motion.grasp import Grasp
-from pegbot.motion.planner import Planner, Start, same_pose
+from pegbot.motion.planner import REFUSALS, Planner, Start, same_pose
 from pegbot.motion.trajectory import Array, Trajectory
 from pegbot.rig.furniture import Solid
 
 _SAME_WIDTH = 0.5
 _NEAR_AIM = 5.0
+_WORTH_TRIMMING = 2.0
 _EASING = 15
 """Ticks."""
 _UNSURE = ("link_lost", "no_answer", "stopped")
@@ -105,6 +106,21 @@ class Drive:
             self._travel(opening.then(trajectory) if opening else trajectory, end, guarded=guarded)
         return self.miss(end)
 
+    def trim(self, obstacles: list[Solid], load: Grasp | None) -> Miss:
+        """If the arm stands free but aside of its aim, move its goals by what is missing."""
+        if abs((miss := self.miss(self.aim)).aside) < _WORTH_TRIMMING:
+            return miss
+        found = _pose(self.read())[0]
+        try:
+            trajectory = self._planner.move(self._start(found, obstacles, load), self.aim)
+        except Fault as refusal:
+            if refusal.code in REFUSALS:
+                return miss
+            raise
+        with self.correcting():
+            self._travel(trajectory, self.aim, easing=False)
+        return self.miss(self.aim)
+
     def miss(self, meant: Array) -> Miss:
         """How far the encoders put the jaws from a pose. An arm without them reports no miss."""
         reading = self.read()
@@ -128,15 +144,16 @@ class Drive:
         start = self._start(self.aim, obstacles, load)
         self._travel(self._planner.vet(start, rows, leeway), rows[-1])
 
-    def _travel(self, trajectory: Trajectory, end: Array, *, guarded: bool = False) -> None:
+    def _travel(
+        self, trajectory: Trajectory, end: Array, *, guarded: bool = False, easing: bool = True
+    ) -> None:
         compliance, kinematics = self.compliance, self._planner.kinematics
         held = trajectory.held_for(self._planner.rig.device.settle)
         goals = compliance.goals_for(held.joints)
         # The servos' goals must not jump, so what is left over from the last motion is eased out.
-        easing = np.cos(np.linspace(0, np.pi / 2, min(len(trajectory.grip), _EASING))) ** 2
-        goals = goals + np.outer(
-            np.pad(easing, (0, len(goals) - len(easing))), self._goal - goals[0]
-        )
+        ticks = min(len(trajectory.grip), _EASING) - 1
+        left = np.cos(np.minimum(np.arange(len(goals)) / max(ticks, 1), 1) * np.pi / 2) ** 2
+        goals = goals + np.outer(left if easing else 1, self._goal - goals[0])
         goals = self._planner.limits.clamp(goals, self._goal)
         guarded &= compliance.is_noticed
         guard = Guard(kinematics, held.joints, compliance.delay) if guarded else None

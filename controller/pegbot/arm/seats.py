@@ -38,17 +38,31 @@ class Seats:
         seats += [OnSquare(square) for square in (rig.board.squares if rig.board else ())]
         self._at = {point_of(rig, seat)[:2]: seat for seat in seats}
         self._pulls = {name: _bounded(pull) for name, pull in (learnt or {}).items()}
+        self._fixed: dict[str, complex] = {}
+        """The shifts of the seat that the arm last left, and of the one that it is at."""
 
     def shift(self, seat: Seat) -> complex:
         """From where the calibration has a seat to where it is believed to be, as x + yi."""
-        pull = self._pulls.get(_puzzle_of(seat), 0) + self._pulls.get(str(seat), 0)
+        if (name := str(seat)) in self._fixed:
+            return self._fixed[name]
+        pull = self._pulls.get(_puzzle_of(seat), 0) + self._pulls.get(name, 0)
         # In whole steps, so that the same motions come again and their plans can be reused.
         stepped = complex(round(pull.real / _GRAIN), round(pull.imag / _GRAIN)) * _GRAIN
         return _bounded(stepped) * self._outwards(seat)
 
+    def approach(self, seat: Seat) -> None:
+        """The arm goes there next. A seat does not shift while the jaws are at it, or leaving."""
+        if list(self._fixed)[-1:] != [str(seat)]:
+            self._fixed = dict(list(self._fixed.items())[-1:])
+            self._fixed[str(seat)] = self.shift(seat)
+
     def shifted(self, solids: list[Solid]) -> list[Solid]:
         """The same scene, with each peg and piece where its seat is believed to be."""
-        return [self._moved(solid) for solid in solids] if self._pulls else solids
+        return (
+            [self._moved(solid) for solid in solids]
+            if self._pulls or any(self._fixed.values())
+            else solids
+        )
 
     def learn(self, seat: Seat, pull: complex) -> None:
         """`pull` is from where the jaws were sent to where the seat took them, as x + yi."""
@@ -59,9 +73,10 @@ class Seats:
             self._pulls[name] = _bounded(_FADING * self._pulls.get(name, 0) + share * beyond_noise)
         self._is_saved = False
 
-    def forget(self) -> bool:
-        """Go back to the calibration. The result says whether that changes anything."""
+    def forget(self, seat: Seat) -> bool:
+        """Go back to the calibration on the way to a seat. The result says if anything changed."""
         knew, self._pulls = bool(self._pulls), {}
+        self._fixed[str(seat)] = 0j
         self._is_saved &= not knew
         return knew
 

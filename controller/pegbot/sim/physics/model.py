@@ -17,7 +17,10 @@ from pegbot.sim.witness import Point
 STEP = 0.002
 BEARING_FRICTION = 0.01
 """Newton-metres of a servo's friction that act on its output shaft, beyond the backlash."""
+_ON_THE_SHAFT = 0.7
+"""The share of its damping that does. With none there, a stiff joint shakes in its backlash."""
 _WEDGES = 16
+_SLICE = 5.0
 _DENSITY = 1240
 """Of solid PLA, in kilograms a cubic metre."""
 # A piece is a round hull, which meets jaws and floors, and wedges, which meet pegs and studs.
@@ -36,7 +39,7 @@ _AXES = {"base": "0 0 1", "roll": "-1 0 0"}
 _NO_CREEP = {"solreffriction": "0.005 1", "solimpfriction": "0.99 0.999 0.001"}
 _MOTOR = {"armature": "0.028", "frictionloss": "1", **_NO_CREEP}
 # Hinges on one axis need a little inertia of their own, or the model has no solution.
-_BACKLASH = {"damping": "0.02", "armature": "0.002", "solreflimit": "0.005 1"}
+_BACKLASH = {"damping": "0.2", "armature": "0.002", "solreflimit": "0.005 1"}
 _FLEX = {"damping": "0.1", "armature": "0.002"}
 
 Stops = dict[str, tuple[float, float]]
@@ -121,10 +124,16 @@ def _add_servo(
     """A motor, the backlash that its encoder sees, and the backlash and flex that it cannot."""
     joint = flaws.of(name)
     (tendons,), (actuators,) = root.findall("tendon"), root.findall("actuator")
-    damping = str(flaws.damping * joint.strength)
-    SubElement(body, "joint", _MOTOR, name=name, axis=axis, damping=damping)
+    damping = flaws.damping * joint.strength
+    SubElement(
+        body, "joint", _MOTOR, name=name, axis=axis, damping=str(damping * (1 - _ON_THE_SHAFT))
+    )
     shaft = SubElement(tendons, "fixed", range="{} {}".format(*stops), solreflimit="0.005 1")
-    shaft.attrib |= {"frictionloss": str(BEARING_FRICTION), **_NO_CREEP}
+    shaft.attrib |= {
+        "damping": str(damping * _ON_THE_SHAFT),
+        "frictionloss": str(BEARING_FRICTION),
+        **_NO_CREEP,
+    }
     SubElement(shaft, "joint", joint=name, coef="1")
     if half := math.radians(joint.backlash / 2):
         gears, flex = f"{name} backlash", f"{name} flex"
@@ -180,9 +189,11 @@ def _add_piece(world: Element, assets: Element, rig: Rig, piece: Piece, point: P
         "conaffinity": str(_ARM | _HULL),
         "mass": "0",
     }
-    SubElement(
-        body, "geom", hull, size=_metres(diameter / 2, height / 2), pos=_metres(0, 0, height / 2)
-    )
+    # A cylinder meets a flat pad at one point only, about which a tall one would rattle.
+    slices = math.ceil(height / _SLICE) if piece == KNIGHT else 1
+    for number in range(slices):
+        size, middle = _metres(diameter / 2, height / slices / 2), (number + 0.5) * height / slices
+        SubElement(body, "geom", hull, size=size, pos=_metres(0, 0, middle))
     wedge = {"type": "mesh", "contype": str(_WEDGE), "conaffinity": "0", "density": str(_DENSITY)}
     mesh = _add_mesh(assets, name, profile, (0, 1), _WEDGES)
     for number in range(_WEDGES):

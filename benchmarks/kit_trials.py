@@ -1,0 +1,119 @@
+"""Single trials on a simulated kit. Each gives a result of plain JSON values."""
+
+import cmath
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+from pegbot.arm.arm import Arm
+from pegbot.arm.events import Event, Picked, Placed
+from pegbot.core.clock import SimulatedClock
+from pegbot.exhibit.stages import open_exhibition
+from pegbot.play.games import hanoi_game, knight_game
+from pegbot.play.runner import Runner
+from pegbot.puzzles.board import Board
+from pegbot.puzzles.positions import HanoiTask
+from pegbot.puzzles.tour import find_tour
+from pegbot.rig.calibration_file import CalibrationFiles
+from pegbot.rig.model import Rig
+from pegbot.sim.kit.choice import NumberedKit
+
+Result = dict[str, Any]
+SEEN_BY_THE_SIMULATOR = ("misplaced", "hit")
+"""No real arm would have raised these."""
+
+
+def pegbot(words: str) -> Result:
+    command = [sys.executable, "-m", "pegbot", *words.split(), "--json"]
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    return json.loads(done.stdout or '{"completed": false, "fault": {"code": "refused"}}')
+
+
+def calibrate_and_play(rig: str, kit: int) -> Result:
+    """As a user would, from the command line."""
+    result = {"calibrate": pegbot(f"calibrate --rig {rig} --kit {kit}")}
+    for puzzle in ("hanoi", "knight") if result["calibrate"]["completed"] else ():
+        result[puzzle] = pegbot(f"run {puzzle} --rig {rig} --kit {kit}")
+    return result
+
+
+def exhibit(rig: str, kit: int, moves: int) -> Result:
+    """After a fault, a person sets the table again and the exhibition starts afresh."""
+    files, made, retries, force, faults = CalibrationFiles(rig), 0, 0, 0.0, []
+    believed, chosen = files.load(kit=kit).rig, NumberedKit(kit, files.rig)
+    while made + len(faults) < moves:
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            open_exhibition(
+                believed, Path(folder), SimulatedClock(), live=False, kit=chosen, durable=False
+            ) as show,
+        ):
+            left = moves - made - len(faults)
+            show.run(lambda: show.moves >= left or show.safeguard.faults > 0)  # noqa: B023
+            made, retries = made + show.moves, retries + show.mover.arm.retries
+            force = max(force, show.mover.witness.figures["peak_force"])
+            faults += [show.memory.latch.model_dump()] if show.memory.latch else []
+    return {"moves": made, "retries": retries, "force": force, "faults": faults}
+
+
+def pace(rig: str, kit: int, puzzle: str) -> Result:
+    """Times real time, for a whole game: planner, driver, bus and physics."""
+    return _play(rig, kit, puzzle, discs=5, board=Board(8, 8))
+
+
+def peg_astray(rig: str, kit: int, peg: int, degrees: float) -> Result:
+    """A game of three discs first uses pegs 1 and 2 in its first move, and peg 3 in its second."""
+    data = CalibrationFiles(rig).rig.model_dump()
+    spot, shift = data["hanoi"]["pegs"][peg - 1], cmath.rect(12, degrees * cmath.pi / 180)
+    spot["x"], spot["y"] = spot["x"] + shift.real, spot["y"] + shift.imag
+    return _play(rig, kit, "hanoi", world=Rig.model_validate(data)) | {"due": int(peg == 3)}
+
+
+def meddled(rig: str, kit: int, puzzle: str, what: str) -> Result:
+    """In the second move, a joint is blocked, or the piece is taken from `seat` or `jaws`."""
+    events: list[Picked | Placed] = []
+
+    def meddle(event: Event, world: Any) -> None:
+        if not isinstance(event, Picked | Placed):
+            return
+        events.append(event)
+        if len(events) == 2 and what == "seat":
+            world.take(2 if puzzle == "hanoi" else "knight")
+        elif len(events) == 3 and what == "jaws":
+            world.take_load()
+        elif len(events) == 3 and what != "seat":
+            world.block(what)
+
+    return _play(rig, kit, puzzle, meddle=meddle) | {"due": 1}
+
+
+def _play(
+    name: str,
+    number: int,
+    puzzle: str,
+    discs: int = 3,
+    board: Board = Board(4, 3),  # noqa: B008
+    world: Rig | None = None,
+    meddle: Any = lambda event, world: None,
+) -> Result:
+    files, clock = CalibrationFiles(name), SimulatedClock()
+    rig = files.load(kit=number).rig
+    if puzzle == "hanoi":
+        game = hanoi_game(rig, HanoiTask((1,) * discs, 2))
+    else:
+        game = knight_game(rig, find_tour(board, (0, 0)))
+    kit = NumberedKit(number, world or files.rig).lay_out(game.table, clock)
+    began, device = time.process_time(), kit.device(rig)
+    device.connect()
+    arm = Arm(rig, device, game.table, lambda event: meddle(event, kit.world))
+    outcome = Runner(arm, clock, witness=kit.world).play(game)
+    return {
+        "moves": outcome.moves,
+        "fault": outcome.fault and {"code": outcome.fault.code, "message": str(outcome.fault)},
+        "force": kit.world.peak_force,
+        "pace": outcome.seconds / (time.process_time() - began),
+    }
