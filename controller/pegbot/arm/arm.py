@@ -31,8 +31,7 @@ from pegbot.rig.table import (
 )
 
 _SPARE = 0.5
-_RETRIES = 2
-"""Of a piece that is not down when it should be."""
+"""Millimetres beyond the clearance, at which a piece waits above its seat."""
 
 
 class Arm:
@@ -107,11 +106,10 @@ class Arm:
         # A stud catches less than a peg does, so a compliant arm comes to rest above it first.
         settle = isinstance(seat, OnSquare) and self.drive.compliance.is_noticed
         miss = self._lower(grasp, seat, settle=settle)
-        for _ in range(_RETRIES):
-            if miss.is_perched(seat, self._at_grip):
-                with self._retrying():
-                    miss = self._lower(grasp, seat, settle=True)
-        if miss.is_off_target or miss.is_perched(seat, self._at_grip):
+        if miss.is_perched(seat, self._at_grip):
+            with self._retrying():
+                miss = self._lower(grasp, seat, settle=True)
+        if miss.spoils_a_landing(seat, self._at_grip):
             raise senses.off_target(miss, f"put {grasp.name} on", seat)
         self.drive.refuse_if_stopped()
         placed, around = self.table.with_piece(piece, seat), self.obstacles()
@@ -182,11 +180,12 @@ class Arm:
         # Until the jaws have closed on it, nobody knows whether they have the piece.
         self.table = seated.with_piece(piece, Elsewhere.UNKNOWN)
         self.drive.set_jaws(grasp.closed_width, around, grasp)
-        if senses.has_missed(reading := self.drive.read(), grasp):
+        reading, self._at_grip = self.drive.read(), self.drive.miss(self.drive.aim)
+        if failure := senses.bad_grip(reading, self._at_grip, grasp, seat):
             self.drive.set_jaws(self._opening(grasp), around, grasp)
             self.table = seated
-            return senses.missed_grip(reading.grip or 0, grasp, seat)
-        self.table, self.load, self._at_grip = lifted, grasp, self.drive.miss(self.drive.aim)
+            return failure
+        self.table, self.load = lifted, grasp
         self._learn(seat, self._at_grip)
         return None
 

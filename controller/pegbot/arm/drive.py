@@ -18,7 +18,8 @@ from pegbot.motion.trajectory import Array, Trajectory
 from pegbot.rig.furniture import Solid
 
 _SAME_WIDTH = 0.5
-_NEAR_AIM = 5.0
+_NEAR_AIM = 15.0
+"""Millimetres: an arm that has met something is this far off, and backs out the way it came."""
 _WORTH_TRIMMING = 2.0
 _EASING = 15
 """Ticks."""
@@ -155,8 +156,8 @@ class Drive:
         left = np.cos(np.minimum(np.arange(len(goals)) / max(ticks, 1), 1) * np.pi / 2) ** 2
         goals = goals + np.outer(left if easing else 1, self._goal - goals[0])
         goals = self._planner.limits.clamp(goals, self._goal)
-        guarded &= compliance.is_noticed
-        guard = Guard(kinematics, held.joints, compliance.delay) if guarded else None
+        guarded, names = guarded and compliance.is_noticed, list(self._planner.rig.arm.joints)
+        guard = Guard(kinematics, names, held.joints, compliance.delay) if guarded else None
         try:
             if measured := self._follow(Trajectory(goals, held.grip), guard):
                 compliance.learn(goals, np.array([measured[0], *measured]))
@@ -203,7 +204,7 @@ class Drive:
                 self.width = reading.grip
             self._report(reading)
             if guard and measured:
-                guard.check(len(measured), measured[-1])
+                guard.check(measured)
 
         try:
             self._device.follow(trajectory, note)

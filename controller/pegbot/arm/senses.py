@@ -7,9 +7,9 @@ from pegbot.devices.base import Reading
 from pegbot.motion.grasp import Grasp
 from pegbot.rig.table import OnPeg, Seat
 
-_OFF_TARGET = 4.5
-"""Millimetres aside. A seat that drags the arm further has moved."""
-_ON_THE_PIECE, _DISC_PERCHED, _KNIGHT_PERCHED = 3.0, 3.0, 1.5
+_OFF_TARGET, _DRAGGED = 4.5, 3.5
+"""Millimetres aside: for any motion, and for a disc on its peg, which shows that it has moved."""
+_ON_THE_PIECE, _DISC_PERCHED, _KNIGHT_PERCHED = 3.0, 2.5, 1.5
 """Millimetres too high: for open jaws, and for jaws that hold each kind of piece."""
 _CALIBRATE = "If nothing has moved, or a servo was changed, run `pegbot calibrate` again."
 
@@ -34,6 +34,10 @@ class Miss(NamedTuple):
         most = _DISC_PERCHED if isinstance(seat, OnPeg) else _KNIGHT_PERCHED
         return self.high - at_grip.high > most
 
+    def spoils_a_landing(self, seat: Seat, at_grip: "Miss") -> bool:
+        most = _DRAGGED if isinstance(seat, OnPeg) else _OFF_TARGET
+        return abs(self.aside) > most or self.is_perched(seat, at_grip)
+
 
 def is_empty(reading: Reading, grasp: Grasp) -> bool:
     """Squeezing jaws stop at the piece's width, and go on to their goal only if it is not there."""
@@ -41,25 +45,29 @@ def is_empty(reading: Reading, grasp: Grasp) -> bool:
     return reading.measured and reading.grip is not None and reading.grip < halfway
 
 
-def has_missed(reading: Reading, grasp: Grasp) -> bool:
-    """The jaws closed on nothing, or are wedged open."""
-    wedged = reading.measured and reading.grip is not None and reading.grip > grasp.open_width - 2
-    return wedged or is_empty(reading, grasp)
+def bad_grip(reading: Reading, miss: Miss, grasp: Grasp, seat: Seat) -> Fault | None:
+    """Why jaws that have closed do not hold the piece as they should, if they do not."""
+    if not reading.measured or reading.grip is None:
+        return None
+    if is_empty(reading, grasp) or reading.grip > grasp.open_width - 2:
+        return _missed_grip(reading.grip, grasp, seat)
+    # A piece whose seat has moved either drags the arm to it, or keeps the jaws from closing.
+    astray = Miss(abs(miss.aside) + max(reading.grip - grasp.shape.diameter, 0))
+    return off_target(astray, f"grip {grasp.name} on", seat) if astray.is_off_target else None
 
 
 def off_target(miss: Miss, doing: str, seat: Seat) -> Fault:
     """`doing` is as in "put disc 1 on"."""
-    distance = abs(miss.aside) if miss.is_off_target else miss.high
-    how = "pushed {:.1f} mm aside" if miss.is_off_target else "held {:.1f} mm too high"
+    distance, how = max((abs(miss.aside), "pushed {} aside"), (miss.high, "held {} too high"))
     return Fault(
         "off_target",
-        f"The arm was {how.format(distance)} as it went to {doing} {seat}. See whether that has "
+        f"The arm was {how.format(f'{distance:.1f} mm')} as it went to {doing} {seat}. See whether that has "
         f"moved, or something blocks the arm. {_CALIBRATE}",
         distance=round(distance, 1),
     )
 
 
-def missed_grip(width: float, grasp: Grasp, seat: Seat) -> Fault:
+def _missed_grip(width: float, grasp: Grasp, seat: Seat) -> Fault:
     return Fault(
         "missed_grip",
         f"The jaws missed twice at {seat}: they closed to {width:.1f} mm, and {grasp.name} is "
