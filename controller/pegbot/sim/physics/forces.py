@@ -1,5 +1,7 @@
 """The largest force that the arm, or a piece that it touches, puts on anything else."""
 
+import math
+
 import mujoco
 import numpy as np
 
@@ -20,7 +22,7 @@ class ForceGauge:
 
     def weigh(self) -> None:
         """Call it after every step."""
-        if self._on_fixtures @ self._on_fixtures <= (_WORTH_A_LOOK * self.peak) ** 2:
+        if math.hypot(*self._on_fixtures.tolist()) <= _WORTH_A_LOOK * self.peak:
             return
         contact = self._data.contact
         geoms = contact.geom

@@ -3,124 +3,164 @@
 import math
 from collections import deque
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import mujoco
 import numpy as np
 
 from pegbot.motion.trajectory import Array
 from pegbot.sim.kit.flaws import CONTROL_PERIOD, Flaws
+from pegbot.sim.kit.servo import Drive, Shaft
 from pegbot.sim.physics.model import BEARING_FRICTION
 
 _SEIZED = 100.0
 
 
+@dataclass(slots=True)
+class _Servo:
+    """Angles are the link's turn, in radians."""
+
+    motor: int
+    gears: int
+    """The addresses of its motor's hinge, and of its backlash's; the same if it has none."""
+    actuator: int
+    offset: float
+    scale: float
+    """From a joint's degrees to the link's turn."""
+    stiffness: float
+    dead_band: float
+    friction: float
+    load_friction: float
+    goals: deque[float]
+    """Those on their way through its delay, oldest first."""
+    goal: float = 0.0
+    setpoint: float = 0.0
+    rate: float = 0.0
+    speed: float = 0.0
+    acceleration: float = 0.0
+    gain: float = 0.0
+    torque: float = 0.0
+
+    def shaft(self, hinges: list[float]) -> float:
+        return hinges[self.motor] + (hinges[self.gears] if self.gears != self.motor else 0)
+
+    def advance(self) -> None:
+        """One period of a trapezoidal profile that can always brake to a stop at its goal."""
+        self.goals.append(self.goal)
+        to_go, change = self.goals[0] - self.setpoint, self.acceleration * CONTROL_PERIOD
+        arriving = to_go / CONTROL_PERIOD
+        if abs(arriving) <= min(change, self.speed) and abs(arriving - self.rate) <= change:
+            self.setpoint, self.rate = self.goals[0], arriving
+            return
+        if math.isinf(change):
+            self.rate = math.copysign(self.speed, to_go)
+        else:
+            braking = math.sqrt(change**2 / 4 + 2 * self.acceleration * abs(to_go)) - change / 2
+            wanted = math.copysign(min(braking, self.speed), to_go)
+            self.rate += min(max(wanted - self.rate, -change), change)
+        self.setpoint += self.rate * CONTROL_PERIOD
+
+
 class Servos:
     """Each heads for its goal within its acceleration limit, with a proportional controller.
 
-    Angles are the links' turns in radians, with a column for each servo in the bus's order.
+    Angles are joints' degrees, in the bus's order. With so few, lists are quicker than arrays.
     """
 
     def __init__(
-        self, model: mujoco.MjModel, data: mujoco.MjData, roles: Sequence[str], flaws: Flaws
+        self,
+        model: mujoco.MjModel,
+        data: mujoco.MjData,
+        flaws: Flaws,
+        mounts: dict[str, tuple[float, float]],
     ) -> None:
-        self._model, self._data, self._flaws = model, data, flaws
-        joints = [flaws.of(role) for role in roles]
-        # Every hinge of the arm comes before the pieces, so its two addresses are the same.
-        self._motors = np.array([int(model.joint(role).dofadr[0]) for role in roles])
-        self._is_loose = bool(joints[0].backlash)
-        self._gears = self._motors + self._is_loose
-        self._actuators = [model.actuator(role).id for role in roles]
-        hinges = len(roles) * (3 if self._is_loose else 1)
-        self._hinges, self._hinge_speeds = data.qpos[:hinges], data.qvel[:hinges]
-        self._to_shafts = np.zeros((len(roles), hinges))
-        self._to_shafts[range(len(roles)), self._motors] = 1
-        self._to_shafts[range(len(roles)), self._gears] = 1
-        self._to_actuators = np.eye(len(roles))[:, self._actuators]
-        self._stiffness = np.array([flaws.motor.stiffness * joint.strength for joint in joints])
-        self._dead_band = np.radians([joint.dead_band for joint in joints])
-        self._friction = np.array([joint.friction - BEARING_FRICTION for joint in joints])
-        self._load_friction = np.array([joint.load_friction for joint in joints])
-        self._backlash = np.radians([joint.backlash for joint in joints])
-        self._hidden = np.radians([joint.hidden_backlash for joint in joints])
-        self._goals: deque[Array] = deque(maxlen=round(flaws.delay / CONTROL_PERIOD) + 1)
-        self._gains = np.zeros((len(roles), len(roles)))
-        self._setpoints, self._rates = np.zeros(len(roles)), np.zeros(len(roles))
-        self._goal, self._accelerations, self._speeds = np.zeros((3, len(roles)))
-        self._powered = np.zeros(len(roles), bool)
+        """`mounts` gives, by role, the link's turn at 0 degrees, and for each degree."""
+        self._servos, self._stall_torque = list[_Servo](), flaws.motor.stall_torque
+        self._hidden = [flaws.of(role).hidden_backlash for role in mounts]
+        for role, (offset, scale) in mounts.items():
+            # Every hinge of the arm comes before the pieces, so its two addresses are the same.
+            joint, motor = flaws.of(role), int(model.joint(role).dofadr[0])
+            servo = _Servo(
+                motor=motor,
+                gears=motor + bool(joint.backlash),
+                actuator=model.actuator(role).id,
+                offset=offset,
+                scale=scale,
+                stiffness=flaws.motor.stiffness * joint.strength,
+                dead_band=math.radians(joint.dead_band),
+                friction=joint.friction - BEARING_FRICTION,
+                load_friction=joint.load_friction,
+                goals=deque(maxlen=round(flaws.delay / CONTROL_PERIOD) + 1),
+            )
+            self._servos.append(servo)
+        self._by_actuator = sorted(self._servos, key=lambda servo: servo.actuator)
+        count = int(model.body("grip").dofadr[0] + model.body("grip").dofnum[0])
+        self._hinges, self._hinge_speeds = data.qpos[:count], data.qvel[:count]
+        self._loads, self._frictions = data.qfrc_constraint[:count], model.dof_frictionloss
+        self._pushes, self._torques = data.ctrl, data.actuator_force
+        self._torque_limits = model.actuator_forcerange
 
-    def shafts(self) -> Array:
-        return np.asarray(self._to_shafts @ self._hinges)
-
-    def shaft_speeds(self) -> Array:
-        return np.asarray(self._to_shafts @ self._hinge_speeds)
+    def shafts(self) -> list[Shaft]:
+        hinges, speeds = self._hinges.tolist(), self._hinge_speeds.tolist()
+        torques = self._torques.tolist()
+        return [
+            Shaft(
+                (servo.shaft(hinges) - servo.offset) / servo.scale,
+                servo.shaft(speeds) / servo.scale,
+                torques[servo.actuator] / math.copysign(self._stall_torque, servo.scale),
+            )
+            for servo in self._servos
+        ]
 
     def links(self) -> Array:
-        return self.shafts() + (self._hinges[self._gears + 1] if self._is_loose else 0)
-
-    def loads(self) -> Array:
-        """Signed shares of the stall torque."""
-        torques: Array = self._data.actuator_force[self._actuators]
-        return torques / self._flaws.motor.stall_torque
+        flex = [
+            self._hinges[servo.gears + 1] / servo.scale if servo.gears != servo.motor else 0
+            for servo in self._servos
+        ]
+        return np.add([shaft.angle for shaft in self.shafts()], flex)
 
     @property
-    def are_still(self) -> bool:
-        """Whether nothing would change if time passed."""
-        arrived = not (self._powered * (self._goal - self._setpoints)).any()
-        return arrived and bool(np.abs(self._hinge_speeds).max() < 1e-4)
+    def have_arrived(self) -> bool:
+        """Whether every powered servo's setpoint is at its goal."""
+        return all(servo.setpoint == servo.goal for servo in self._servos if servo.torque)
 
     def pose(self, links: Array, slack: Array) -> None:
         """Put the links there, with each hidden backlash at a share from -0.5 to 0.5."""
-        hidden = slack * self._hidden
         self._hinges[:] = self._hinge_speeds[:] = 0
-        self._hinges[self._motors] = links - hidden
-        if self._is_loose:
-            self._hinges[self._gears + 1] = hidden
+        for servo, angle, hidden in zip(self._servos, links, slack * self._hidden, strict=True):
+            self._hinges[servo.motor] = servo.offset + servo.scale * (angle - hidden)
+            if hidden:
+                self._hinges[servo.gears + 1] = servo.scale * hidden
 
     def block(self, column: int) -> None:
-        self._friction[column] = _SEIZED
+        self._servos[column].friction = _SEIZED
 
-    def command(
-        self, goals: Array, torques: Array, speeds: Array, gains: Array, accelerations: Array
-    ) -> None:
-        """`torques` are shares of the stall torque, and `gains` the P registers."""
-        starting = (torques > 0) & ~self._powered
-        if starting.any():
-            self._setpoints[starting], self._rates[starting] = self.shafts()[starting], 0
-            for waiting in self._goals:
-                waiting[starting] = goals[starting]
-        self._goal, self._speeds, self._accelerations = goals, speeds, accelerations
-        self._powered = torques > 0
-        self._gains = (gains * self._stiffness)[:, None] * self._to_actuators
-        most = (torques * self._flaws.motor.stall_torque) @ self._to_actuators
-        self._model.actuator_forcerange[:, 0], self._model.actuator_forcerange[:, 1] = -most, most
+    def command(self, drives: Sequence[Drive]) -> None:
+        for servo, drive in zip(self._servos, drives, strict=True):
+            servo.goal, servo.gain = servo.offset + servo.scale * drive.goal, drive.gain
+            servo.speed = math.radians(drive.speed)
+            servo.acceleration = math.radians(drive.acceleration)
+            if drive.torque == servo.torque:
+                continue
+            if not servo.torque:
+                servo.setpoint, servo.rate = servo.shaft(self._hinges.tolist()), 0.0
+                servo.goals.extend([servo.setpoint] * (servo.goals.maxlen or 0))
+            servo.torque, most = drive.torque, drive.torque * self._stall_torque
+            self._torque_limits[servo.actuator] = -most, most
 
     def update(self) -> None:
         """Once a control period: move the setpoints on, and set the gears' friction."""
-        self._goals.append(self._goal.copy())
-        if len(self._goals) == 1:
-            self._goals.extend(self._goal.copy() for _ in range(self._goals.maxlen or 0))
-        limits = self._goals[0].tolist(), self._speeds.tolist(), self._accelerations.tolist()
-        states = zip(self._setpoints.tolist(), self._rates.tolist(), *limits, strict=True)
-        self._setpoints, self._rates = np.array([_approach(*state) for state in states]).T
-        loads = np.abs(self._data.qfrc_constraint[self._gears])
-        self._model.dof_frictionloss[self._motors] = self._friction + self._load_friction * loads
+        loads, frictions = self._loads.tolist(), self._frictions
+        for servo in self._servos:
+            if servo.torque:
+                servo.advance()
+            frictions[servo.motor] = servo.friction + servo.load_friction * abs(loads[servo.gears])
 
     def drive(self) -> None:
         """Once a step: push each motor in proportion to its error beyond the dead band."""
-        errors = self._setpoints - self._to_shafts @ self._hinges
-        errors -= np.minimum(np.maximum(errors, -self._dead_band), self._dead_band)
-        self._data.ctrl = errors @ self._gains
-
-
-def _approach(
-    setpoint: float, rate: float, goal: float, speed: float, acceleration: float
-) -> tuple[float, float]:
-    """One period of a trapezoidal profile that can always brake to a stop at its goal."""
-    to_go, change = goal - setpoint, acceleration * CONTROL_PERIOD
-    arriving = to_go / CONTROL_PERIOD
-    if abs(arriving) <= min(change, speed) and abs(arriving - rate) <= change:
-        return goal, arriving
-    braking = math.sqrt(change**2 / 4 + 2 * acceleration * abs(to_go)) - change / 2
-    wanted = math.copysign(min(braking, speed), to_go)
-    rate += min(max(wanted - rate, -change), change)
-    return setpoint + rate * CONTROL_PERIOD, rate
+        hinges, pushes = self._hinges.tolist(), []
+        for servo in self._by_actuator:
+            error, band = servo.setpoint - servo.shaft(hinges), servo.dead_band
+            beyond = error - band if error > band else error + band if error < -band else 0.0
+            pushes.append(beyond * servo.gain * servo.stiffness)
+        self._pushes[:] = pushes

@@ -35,6 +35,8 @@ _UPRIGHT = math.cos(math.radians(15))
 _STEPS_A_PERIOD = round(CONTROL_PERIOD / STEP)
 _PERIODS_A_LOOK = 10
 _JAW_OPEN = 100.0
+_STILL = 1e-4
+"""Metres or radians a second. When nothing moves faster, time passes without any steps."""
 
 
 class PhysicsWorld:
@@ -47,8 +49,9 @@ class PhysicsWorld:
         assert hinge
         roles = [*(joint.role for joint in joints), "grip"]
         self._flaws, self._parallel_width = flaws, hinge.parallel
-        self._offsets = np.radians([*(joint.offset for joint in joints), 0])
-        self._scales = np.radians([*(joint.direction for joint in joints), 1])
+        offsets = np.radians([*(joint.offset for joint in joints), 0])
+        scales = np.radians([*(joint.direction for joint in joints), 1])
+        mounts = dict(zip(roles, zip(offsets.tolist(), scales.tolist(), strict=True), strict=True))
         # The roll's zero is how the hand was held. Each other joint's moves its stops.
         middles = np.array([flaws.of(role).zero * (role != "roll") for role in roles])
         travel = [(joint.min, joint.max) for joint in joints]
@@ -63,12 +66,14 @@ class PhysicsWorld:
         for piece, seat in seats.items():
             require_room(rig, piece, seat)
         points = {piece: point_of(rig, seat) for piece, seat in seats.items()}
-        stops = dict(zip(roles, np.sort(self._turns(self.stops), axis=0).T.tolist(), strict=True))
+        stops = dict(
+            zip(roles, np.sort(offsets + scales * self.stops, axis=0).T.tolist(), strict=True)
+        )
         self._model = model = mujoco.MjModel.from_xml_string(model_xml(rig, points, flaws, stops))
         self._data = data = mujoco.MjData(model)
         self._bodies = {piece: model.body(piece_name(piece)).id for piece in seats}
         self._jaws = model.body("roll").id, model.body("grip").id
-        self._servos = Servos(model, data, roles, flaws)
+        self._servos = Servos(model, data, flaws, mounts)
         self._gauge = ForceGauge(model, data, self._jaws)
         self._drives: Sequence[Drive] = ()
         self._seconds = self._owed = 0.0
@@ -80,16 +85,14 @@ class PhysicsWorld:
         return (width - self._parallel_width) / self.rig.device.feetech.width_per_degree
 
     def encoders(self) -> Array:
-        return (self._servos.shafts() - self._offsets) / self._scales
+        return np.array([shaft.angle for shaft in self.shafts()])
 
     def links(self) -> Array:
         """Where the links truly are, beyond the backlash and flex that the encoders cannot see."""
-        return (self._servos.links() - self._offsets) / self._scales
+        return self._servos.links()
 
     def shafts(self) -> list[Shaft]:
-        speeds = self._servos.shaft_speeds() / self._scales
-        loads = self._servos.loads() * np.sign(self._scales)
-        return list(map(Shaft, self.encoders().tolist(), speeds.tolist(), loads.tolist()))
+        return self._servos.shafts()
 
     def run(self, seconds: float, drives: list[Drive]) -> None:
         """Raises a Fault, once, if something would break."""
@@ -98,9 +101,7 @@ class PhysicsWorld:
             return
         if drives != self._drives:
             self._drives, self._is_idle = drives, False
-            goals, torques, speeds, gains, accelerations = np.array(drives).T
-            rates = np.radians(speeds), gains, np.radians(accelerations)
-            self._servos.command(self._turns(goals), torques, *rates)
+            self._servos.command(drives)
         self._owed += seconds
         while self._owed > CONTROL_PERIOD / 2 and not self._is_idle:
             self._owed -= CONTROL_PERIOD
@@ -113,7 +114,7 @@ class PhysicsWorld:
 
     def pose(self, links: Array, slack: Array | None = None) -> None:
         """A person puts the arm there. `slack` says how each hidden backlash is taken up."""
-        self._servos.pose(self._turns(links), 0 * links if slack is None else slack)
+        self._servos.pose(links, 0 * links if slack is None else slack)
         self._is_idle = False
         mujoco.mj_forward(self._model, self._data)
 
@@ -168,10 +169,7 @@ class PhysicsWorld:
         self._periods += 1
         if self._periods % _PERIODS_A_LOOK == 0:
             self._look()
-            self._is_idle = self._servos.are_still and np.abs(data.qvel).max() < 1e-3
-
-    def _turns(self, angles: Array) -> Array:
-        return self._offsets + self._scales * angles
+            self._is_idle = self._servos.have_arrived and np.abs(data.qvel).max() < _STILL
 
     def _underside(self, piece: Piece) -> Point:
         x, y, z = (self._data.xpos[self._bodies[piece]] * 1000).tolist()
