@@ -8,10 +8,9 @@ arm:
 
 hanoi:
   peg_height: 56          # leaves the wrist some travel, wherever its zero is
-  peg_diameter: 10        # with more slack in the hole, a peg that has moved would not be felt
   discs:
     diameters: [28, 32, 36, 40, 44]
-    hole: 15
+    hole: 16
 
 board:
   stud: 8                 # steep enough for the knight to slide home on rough prints

@@ -55,7 +55,7 @@ arm:
       {role: elbow, direction: -1, offset: -73.8246, min: -96.8, max: 96.8, rest: 88,
        speed: 143, acceleration: 573}
     wrist_flex:
-      {role: wrist, direction: -1, offset: -2.2075, min: -94.99, max: 94.99, rest: 15,
+      {role: wrist, direction: -1, offset: -2.2075, min: -94.99, max: 94.99, rest: 20,
        speed: 143, acceleration: 573}
     wrist_roll:
       {role: roll, offset: -2.7891, min: -157.2, max: 162.7, rest: 2.7891,

@@ -3,18 +3,16 @@
 from contextlib import AbstractContextManager
 from dataclasses import replace
 
-import numpy as np
-
 from pegbot.arm import senses
 from pegbot.arm.drive import Drive
 from pegbot.arm.events import Listener, Picked, Placed
 from pegbot.arm.seats import Seats
 from pegbot.arm.senses import Miss
+from pegbot.arm.targets import Targets
 from pegbot.core.errors import Fault, IllegalMove
 from pegbot.devices.base import Device, Reading
-from pegbot.motion.grasp import Grasp, fit_grasp, joints_at
+from pegbot.motion.grasp import Grasp, fit_grasp
 from pegbot.motion.planner import REFUSALS, Planner, Start, same_pose
-from pegbot.motion.scene import obstacles
 from pegbot.motion.trajectory import Array
 from pegbot.rig.furniture import Solid, furniture
 from pegbot.rig.model import Rig
@@ -27,11 +25,9 @@ from pegbot.rig.table import (
     Seat,
     Table,
     piece_name,
-    point_of,
 )
 
-_SPARE = 0.5
-"""Millimetres beyond the clearance, at which a piece waits above its seat."""
+_JAMMED = ("following_error", "not_arrived", "not_still", "wrong_start")
 
 
 class Arm:
@@ -53,6 +49,7 @@ class Arm:
         self.drive = Drive(self.planner, device, self._watch)
         self.seats = seats or Seats(rig)
         self.retries = 0
+        self._targets = Targets(self.planner, self.seats, self.drive.compliance)
         self._has_practised, self._at_grip = False, Miss()
         self.load: Grasp | None = None
         self.let_go_at: Array | None = None
@@ -103,26 +100,19 @@ class Arm:
         if piece is None:
             raise IllegalMove(f"There is nothing in the jaws to put on {seat}. Pick a piece first.")
         grasp = fit_grasp(self._rig, piece)
-        # A stud catches less than a peg does, so a compliant arm comes to rest above it first.
-        settle = isinstance(seat, OnSquare) and self.drive.compliance.is_noticed
-        miss = self._lower(grasp, seat, settle=settle)
-        if miss.is_perched(seat, self._at_grip):
-            with self._retrying():
-                miss = self._lower(grasp, seat, settle=True)
-        if miss.spoils_a_landing(seat, self._at_grip):
-            raise senses.off_target(miss, f"put {grasp.name} on", seat)
+        miss = self._land(grasp, seat)
         self.drive.refuse_if_stopped()
         placed, around = self.table.with_piece(piece, seat), self.obstacles()
         self.table, self.load = self.table.with_piece(piece, Elsewhere.UNKNOWN), None
         self.drive.set_jaws(self._opening(grasp), around, grasp)
         self.table, self.let_go_at = placed, self.drive.aim
-        self._learn(seat, miss)
+        self._targets.note_landing(grasp, seat, self.drive.aim, miss)
         self._listen(Placed(piece, seat, self.table))
 
     def release_pose(self, seat: Seat) -> Array:
         """The joints at which `place` would let go of the piece in the jaws."""
         assert self.load
-        return self._joints_at(self.load, seat, self._rig.arm.jaws.let_go)
+        return self._targets.joints(self.load, seat, self._rig.arm.jaws.let_go, carried=True)
 
     def hover(self, seat: Seat) -> None:
         """Centre the open jaws just above a peg's tip, or above a knight on a square."""
@@ -136,7 +126,9 @@ class Arm:
             heights = [grasp.bite + extra for extra in (0, 10, 20, 40)]
         self._open_for(grasp)
         centred = replace(grasp, across=self.drive.width / 2 if grasp.across else 0.0)
-        poses = [self._joints_at(centred, seat, height + rig.clearance + 1) for height in heights]
+        poses = [
+            self._targets.joints(centred, seat, height + rig.clearance + 1) for height in heights
+        ]
         pose = next(filter(self._has_room, poses), poses[0])
         if self._must_practise:
             self._practise(pose)
@@ -160,14 +152,14 @@ class Arm:
         self.drive.set_jaws(self._rig.arm.jaws.max_width, self.obstacles(), None)
 
     def obstacles(self) -> list[Solid]:
-        return self.seats.shifted(obstacles(self._rig, self.table))
+        return self._targets.obstacles(self.table)
 
     def _get_ready(self, grasp: Grasp, seat: Seat) -> None:
         """Before the first trip, set the jaws and find out whether the arm is compliant."""
         if same_pose(self.drive.aim, self.planner.kinematics.rest):
             self._open_for(grasp)
         if self._must_practise:
-            self._practise(self._joints_at(grasp, seat))
+            self._practise(self._targets.joints(grasp, seat))
 
     def _try_to_grip(self, piece: Piece, seat: Seat, grasp: Grasp) -> Fault | None:
         """After a miss the jaws are open again, and the result says what went wrong."""
@@ -176,7 +168,7 @@ class Arm:
         if miss.spoils_a_grip:
             return senses.off_target(miss, f"fetch {grasp.name} from", seat)
         seated, lifted = self.table, self.table.with_piece(piece, Elsewhere.IN_JAWS)
-        around = self.seats.shifted(obstacles(self._rig, lifted))
+        around = self._targets.obstacles(lifted)
         # Until the jaws have closed on it, nobody knows whether they have the piece.
         self.table = seated.with_piece(piece, Elsewhere.UNKNOWN)
         self.drive.set_jaws(grasp.closed_width, around, grasp)
@@ -186,15 +178,41 @@ class Arm:
             self.table = seated
             return failure
         self.table, self.load = lifted, grasp
-        self._learn(seat, self._at_grip)
+        self._targets.note_grip(grasp, seat, self.drive.aim, self._at_grip)
         return None
+
+    def _land(self, grasp: Grasp, seat: Seat) -> Miss:
+        """Bring the load down on its seat, at a second try if the first leaves it perched."""
+        on_stud = isinstance(seat, OnSquare)
+        # A stud catches less than a peg does, so a compliant arm comes to rest above it first.
+        miss = self._lower(grasp, seat, settle=on_stud and self.drive.compliance.is_noticed)
+        if not miss.spoils_a_landing(seat, self._at_grip):
+            return miss
+        failure = senses.off_target(miss, f"put {grasp.name} on", seat)
+        # A disc that is down but dragged aside shows a moved peg, which a second try could hide.
+        if not (on_stud or miss.is_perched(seat, self._at_grip)):
+            raise failure
+        try:
+            with self._retrying():
+                miss = self._lower(grasp, seat, settle=True)
+        except Fault as fault:
+            if fault.code not in _JAMMED:
+                raise
+            both = f"{failure} At the next try, {fault}"
+            raise Fault(failure.code, both, **failure.figures) from None
+        if miss.spoils_a_landing(seat, self._at_grip):
+            raise senses.off_target(miss, f"put {grasp.name} on", seat)
+        return miss
 
     def _lower(self, grasp: Grasp, seat: Seat, *, settle: bool) -> Miss:
         if settle:
-            self._go(grasp, seat, self._clear_of(seat), grasp)
+            self._go(grasp, seat, self._targets.clear_of(seat), grasp)
             self.drive.trim(self.obstacles(), grasp)
         # The piece falls the last bit, so that the arm never presses it into what is below.
-        miss = self._go(grasp, seat, self._rig.arm.jaws.let_go, grasp)
+        miss = self._go(grasp, seat, height := self._rig.arm.jaws.let_go, grasp)
+        if miss.may_be_pressed_home(seat, self._at_grip):
+            perched = self._targets.joints(grasp, seat, height + miss.high - self._at_grip.high)
+            miss = self.drive.make_up(perched, self.obstacles(), grasp)
         self._require_load(self.drive.read())
         return miss
 
@@ -203,23 +221,13 @@ class Arm:
         wider = None if load or self.drive.width >= self._opening(grasp) else self._opening(grasp)
         self.seats.approach(seat)
         while True:
-            end = self._joints_at(grasp, seat, above)
+            end = self._targets.joints(grasp, seat, above, carried=bool(load))
             try:
+                self._targets.require_room_for_jaws(grasp, seat, self.table)
                 return self.drive.move(end, self.obstacles(), load, width=wider, guarded=True)
             except Fault as refusal:
                 if refusal.code not in REFUSALS or not self.seats.forget(seat):
                     raise
-
-    def _clear_of(self, seat: Seat) -> float:
-        """The height over a seat at which a piece is clear of its peg or stud."""
-        hanoi, board, room = self._rig.hanoi, self._rig.board, self._rig.clearance + _SPARE
-        if isinstance(seat, OnPeg) and hanoi:
-            return hanoi.peg_height - seat.level * hanoi.discs.thickness + room
-        return (board.stud if board else 0) + room
-
-    def _learn(self, seat: Seat, miss: Miss) -> None:
-        if self.drive.compliance.is_noticed and not miss.is_off_target:
-            self.seats.learn(seat, miss.aside)
 
     def _retrying(self) -> AbstractContextManager[None]:
         self.retries += 1
@@ -265,12 +273,6 @@ class Arm:
     def _require_empty_jaws(self) -> None:
         if (held := self.table.held) is not None:
             raise IllegalMove(f"The jaws are holding {piece_name(held)}. Place it first.")
-
-    def _joints_at(self, grasp: Grasp, seat: Seat, above: float = 0) -> Array:
-        x, y, z = point_of(self._rig, seat)
-        shift = self.seats.shift(seat)
-        point = np.array([x + shift.real, y + shift.imag, z + above])
-        return joints_at(self.planner.body, grasp, point)
 
     def _watch(self, reading: Reading) -> None:
         self._listen(reading)

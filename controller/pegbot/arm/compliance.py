@@ -21,7 +21,7 @@ _NOTICED = 0.2
 _MOST_STANDING, _MOST_MOVING = 6.0, 20.0
 """Degrees that a goal may be moved, whatever has been learnt."""
 _WINDOW = np.array([1, 2, 3, 2, 1]) / 9
-_MEMORY = 0.97
+_MEMORY = 0.995
 """Of the earlier motions, at each new one: servos change as they warm up."""
 _NOISE = 1.0
 """Degrees of one reading's misfit. Readings come in runs, so this is more than their scatter."""

@@ -111,15 +111,18 @@ class Drive:
         """If the arm stands free but aside of its aim, move its goals by what is missing."""
         if abs((miss := self.miss(self.aim)).aside) < _WORTH_TRIMMING:
             return miss
-        found = _pose(self.read())[0]
+        return self.make_up(_pose(self.read())[0], obstacles, load)
+
+    def make_up(self, found: Array, obstacles: list[Solid], load: Grasp | None) -> Miss:
+        """Move the goals as far as from `found` to the aim, if that motion passes its checks."""
         try:
             trajectory = self._planner.move(self._start(found, obstacles, load), self.aim)
         except Fault as refusal:
-            if refusal.code in REFUSALS:
-                return miss
-            raise
-        with self.correcting():
-            self._travel(trajectory, self.aim, easing=False)
+            if refusal.code not in REFUSALS:
+                raise
+        else:
+            with self.correcting():
+                self._travel(trajectory, self.aim, easing=False)
         return self.miss(self.aim)
 
     def miss(self, meant: Array) -> Miss:

@@ -74,11 +74,15 @@ class Seats:
         self._is_saved = False
 
     def forget(self, seat: Seat) -> bool:
-        """Go back to the calibration on the way to a seat. The result says if anything changed."""
-        knew, self._pulls = bool(self._pulls), {}
-        self._fixed[str(seat)] = 0j
-        self._is_saved &= not knew
-        return knew
+        """Go a step back to the calibration: first for a seat ahead, then for the one just left.
+
+        The result says whether anything changed.
+        """
+        if self._pulls or self._fixed.get(str(seat)):
+            self._pulls, self._fixed[str(seat)], self._is_saved = {}, 0j, False
+            return True
+        shifted, self._fixed = any(self._fixed.values()), dict.fromkeys(self._fixed, 0j)
+        return shifted
 
     def save(self) -> None:
         if not self._is_saved:

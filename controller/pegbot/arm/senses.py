@@ -11,6 +11,7 @@ _OFF_TARGET, _DRAGGED = 4.5, 3.5
 """Millimetres aside: for any motion, and for a disc on its peg, which shows that it has moved."""
 _ON_THE_PIECE, _DISC_PERCHED, _KNIGHT_PERCHED = 3.0, 2.5, 1.5
 """Millimetres too high: for open jaws, and for jaws that hold each kind of piece."""
+_ON_THE_SLOPE = 3.0
 _CALIBRATE = "If nothing has moved, or a servo was changed, run `pegbot calibrate` again."
 
 
@@ -33,6 +34,11 @@ class Miss(NamedTuple):
         """Jaws that gripped a little high are as much too high when their load is down."""
         most = _DISC_PERCHED if isinstance(seat, OnPeg) else _KNIGHT_PERCHED
         return self.high - at_grip.high > most
+
+    def may_be_pressed_home(self, seat: Seat, at_grip: "Miss") -> bool:
+        """A knight that is a little high is on its stud's slope, or held up by the gears alone."""
+        is_nearly_down = self.high - at_grip.high < _ON_THE_SLOPE
+        return not isinstance(seat, OnPeg) and self.is_perched(seat, at_grip) and is_nearly_down
 
     def spoils_a_landing(self, seat: Seat, at_grip: "Miss") -> bool:
         most = _DRAGGED if isinstance(seat, OnPeg) else _OFF_TARGET
@@ -58,11 +64,13 @@ def bad_grip(reading: Reading, miss: Miss, grasp: Grasp, seat: Seat) -> Fault | 
 
 def off_target(miss: Miss, doing: str, seat: Seat) -> Fault:
     """`doing` is as in "put disc 1 on"."""
-    distance, how = max((abs(miss.aside), "pushed {} aside"), (miss.high, "held {} too high"))
+    distance = max(abs(miss.aside), miss.high)
+    how = f"held {distance:.1f} mm too high"
+    how = how if distance == miss.high else f"pushed {distance:.1f} mm aside"
     return Fault(
         "off_target",
-        f"The arm was {how.format(f'{distance:.1f} mm')} as it went to {doing} {seat}. See whether that has "
-        f"moved, or something blocks the arm. {_CALIBRATE}",
+        f"The arm was {how} as it went to {doing} {seat}. See whether that has moved, or "
+        f"something blocks the arm. {_CALIBRATE}",
         distance=round(distance, 1),
     )
 

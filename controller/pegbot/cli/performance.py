@@ -59,7 +59,9 @@ class Performance:
         device, world = simulate(self._options, self.rig, self._true_rig, game.table, clock)
         self._audience.listeners += self._sights.open(self._true_rig, game, world)
         kit, speed = self._options.kit, self._options.speed
-        seats = None if kit is None else remembered_seats(self.rig, kit=kit)
+        # What a kit learns of another --world would be wrong on its own table.
+        is_own_table = kit is not None and not self._options.world
+        seats = remembered_seats(self.rig, kit=kit) if is_own_table else None
         arm = Arm(self.rig, device, game.table, self._audience, speed, seats=seats)
         self._play(game, Runner(arm, clock, self._audience, world), device.connect().name)
 

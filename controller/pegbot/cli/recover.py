@@ -66,6 +66,7 @@ def recover(
                 say(str(refusal))
         show.park()
     which = "real table" if live else "simulated table (add --live for the real one)"
+    which = which if kit is None else f"table of kit {kit}"
     print(f"The {which} is ready to play.")
 
 

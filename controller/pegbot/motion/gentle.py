@@ -6,7 +6,7 @@ from pegbot.motion.trajectory import Array
 
 CLOSING = 0.8
 """Of the jaws' full speed. They push a ring along, and it may meet its peg first."""
-_ENTRY, _ENTRY_SPEED = 20.0, 85.0
+_ENTRY, _ENTRY_SPEED = 25.0, 90.0
 """The first millimetres of the last straight, where a ring meets the taper, and their speed."""
 _LANDING = (2.0, 6.0, 14.0), (35.0, 80.0, 200.0)
 """Millimetres to go, and the speed there: the arm may be that much lower than it believes."""

@@ -7,9 +7,9 @@ from itertools import product
 from pegbot.rig.arm import Joint
 from pegbot.rig.model import Rig
 
-_ELBOW, _ELBOW_REST, _FORMER_ELBOW_REST = "elbow_flex", 88.0, 94.0
+_FORMER_RESTS = {("elbow_flex", 88.0): 94.0, ("wrist_flex", 20.0): 15.0}
 _FORMER_PLAY = 1.0
-_SO101_JOINTS = ("shoulder_pan", "shoulder_lift", _ELBOW, "wrist_flex", "wrist_roll")
+_SO101_JOINTS = ("shoulder_pan", "shoulder_lift", "elbow_flex", "wrist_flex", "wrist_roll")
 
 
 def table_identity(rig: Rig) -> str:
@@ -20,8 +20,8 @@ def table_identity(rig: Rig) -> str:
 def former_identities(rig: Rig) -> set[str]:
     """The identities that the first release may have given this same rig file.
 
-    That release hashed `play` too, and its so101 had a play of 1 on every joint and rested its
-    elbow at 94. A loaded rig does not say which values it inherited, so each mixture is listed.
+    That release hashed `play` too, and its so101 had a play of 1 on every joint and another
+    rest pose. A loaded rig does not say which values it inherited, so each mixture is listed.
     """
     joints = rig.arm.joints
     arms = (
@@ -32,11 +32,9 @@ def former_identities(rig: Rig) -> set[str]:
 
 
 def _former_joints(name: str, joint: Joint) -> Iterator[Joint]:
-    plays, rests = {joint.play}, {joint.rest}
+    plays, rests = {joint.play}, {joint.rest, _FORMER_RESTS.get((name, joint.rest), joint.rest)}
     if name in _SO101_JOINTS and not joint.play:
         plays.add(_FORMER_PLAY)
-    if (name, joint.rest) == (_ELBOW, _ELBOW_REST):
-        rests.add(_FORMER_ELBOW_REST)
     for play, rest in product(plays, rests):
         yield joint.model_copy(update={"play": play, "rest": rest})
 

@@ -5,8 +5,9 @@ a simulation learns reaches a real arm.
 """
 
 from contextlib import suppress
+from typing import Annotated
 
-from pydantic import BaseModel, FiniteFloat, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from pegbot.arm.seats import Pulls, Seats
 from pegbot.core.errors import Fault
@@ -14,9 +15,11 @@ from pegbot.core.state import forget, recall, remember
 from pegbot.rig.model import Rig
 from pegbot.setup.identity import table_identity
 
+_Millimetres = Annotated[float, Field(ge=-1000, le=1000)]
+
 
 class _Record(BaseModel):
-    pulls: dict[str, tuple[FiniteFloat, FiniteFloat]]
+    pulls: dict[str, tuple[_Millimetres, _Millimetres]]
 
 
 def remembered_seats(rig: Rig, *, kit: int | None) -> Seats:
