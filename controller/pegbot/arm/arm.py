@@ -28,6 +28,8 @@ from pegbot.rig.table import (
 )
 
 _JAMMED = ("following_error", "not_arrived", "not_still", "wrong_start")
+_SPARE = 0.5
+"""Millimetres beyond the clearance, at which a piece waits above its peg or stud."""
 
 
 class Arm:
@@ -206,17 +208,21 @@ class Arm:
 
     def _lower(self, grasp: Grasp, seat: Seat, *, settle: bool) -> Miss:
         if settle:
-            self._go(grasp, seat, self._targets.clear_of(seat), grasp)
+            self._go(grasp, seat, self._targets.tip_of(seat) + self._rig.clearance + _SPARE, grasp)
             self.drive.trim(self.obstacles(), grasp)
         # The piece falls the last bit, so that the arm never presses it into what is below.
-        miss = self._go(grasp, seat, height := self._rig.arm.jaws.let_go, grasp)
+        height = self._rig.arm.jaws.let_go
+        # From just above a stud, the whole descent presses no harder than a guard would allow.
+        miss = self._go(grasp, seat, height, grasp, guarded=isinstance(seat, OnPeg))
         if miss.may_be_pressed_home(seat, self._at_grip):
             perched = self._targets.joints(grasp, seat, height + miss.high - self._at_grip.high)
             miss = self.drive.make_up(perched, self.obstacles(), grasp)
         self._require_load(self.drive.read())
         return miss
 
-    def _go(self, grasp: Grasp, seat: Seat, above: float, load: Grasp | None) -> Miss:
+    def _go(
+        self, grasp: Grasp, seat: Seat, above: float, load: Grasp | None, *, guarded: bool = True
+    ) -> Miss:
         """To a height over a seat. What was learnt is dropped if the way there fails its checks."""
         wider = None if load or self.drive.width >= self._opening(grasp) else self._opening(grasp)
         self.seats.approach(seat)
@@ -224,7 +230,7 @@ class Arm:
             end = self._targets.joints(grasp, seat, above, carried=bool(load))
             try:
                 self._targets.require_room_for_jaws(grasp, seat, self.table)
-                return self.drive.move(end, self.obstacles(), load, width=wider, guarded=True)
+                return self.drive.move(end, self.obstacles(), load, width=wider, guarded=guarded)
             except Fault as refusal:
                 if refusal.code not in REFUSALS or not self.seats.forget(seat):
                     raise

@@ -30,7 +30,7 @@ _PRIORS = np.array(
     [
         *((5, 0.5), (0, 0.15), (0, 0.15), (0, 0.15)),  # gravity, and its misfit for each link
         *((1, 0.15), (0.5, 0.1)),  # friction, without a load and with one
-        *((5, 0.3), (1, 0.1), (1, 0.5), (1, 0.5)),  # speed, its square, inertia and backlash
+        *((5, 0.3), (1, 0.1), (1, 0.5), (2, 1)),  # speed, its square, inertia and backlash
     ]
 )
 _STANDING_TERMS, _TERMS = 6, len(_PRIORS)
@@ -38,6 +38,8 @@ _DELAYS = np.arange(8)
 """In ticks. A delay that all joints share bends no path, so it is waited for and not led."""
 _SEEN_MOVING, _PLANNED_MOVING = 3.0, 0.5
 """Degrees a second. One count of an encoder's jitter must not read as a turn."""
+_LEAD = 3
+"""Ticks. A motor must turn round, and cross its backlash, before its link can."""
 _SLOW = 40.0
 """Degrees a second. Pieces are met slowly, so faster readings count for less."""
 # Which of the upper arm, the forearm and the hand weigh on each joint.
@@ -55,6 +57,8 @@ class Compliance:
         self._kinematics = kinematics
         self._carried = np.array([_CARRIED.get(j.role, (0, 0, 0)) for j in arm.joints.values()])
         self._directions = np.array([joint.direction for joint in arm.joints.values()])
+        # Gravity holds the shoulder and the elbow against one side of their backlash.
+        self._floats = self._carried[:, 1] == 0
         joints = len(self._carried)
         lengths = np.array([arm.upper_arm or 0, arm.forearm or 0, arm.hand.length])
         moments = lengths * (_MASSES * _CENTRES + _MASSES.sum() - _MASSES.cumsum())
@@ -112,7 +116,8 @@ class Compliance:
         speeds = _smooth(padded[2:] - padded[:-2]) / (2 * TICK)
         accelerations = _smooth(np.diff(padded, 2, axis=0)) / TICK**2
         ways = _last_signs(np.where(np.abs(speeds) > moving, speeds, 0), before)
-        turns = _smooth(np.diff(ways, axis=0, prepend=before[None]))
+        ways = ways[np.minimum(np.arange(len(ways)) + _LEAD, len(ways) - 1)]
+        turns = _smooth(np.diff(ways, axis=0, prepend=before[None])) * self._floats
         levers = self._levers(joints)[:, None] * self._carried
         eased, gravity = _smooth(ways), levers @ self._moments
         own = (

@@ -11,7 +11,7 @@ from pegbot.core.errors import Fault
 from pegbot.motion.kinematics import Kinematics
 from pegbot.motion.trajectory import Array
 
-_HELD_UP, _PUSHED_ASIDE = 4.5, 7.0
+_HELD_UP, _PUSHED_ASIDE = 6.0, 7.0
 """Millimetres from the last descent, which is more than a corrected arm strays from it."""
 _OVER_THE_SEAT = 5.0
 _GRACE = 1

@@ -13,8 +13,6 @@ from pegbot.rig.furniture import Solid
 from pegbot.rig.table import OnPeg, Seat, Table, point_of
 
 _MOST_OFF_CENTRE = 3.0
-_SPARE = 0.5
-"""Millimetres beyond the clearance, at which a piece waits above its seat."""
 
 
 class Targets:
@@ -44,12 +42,12 @@ class Targets:
     def obstacles(self, table: Table) -> list[Solid]:
         return self._seats.shifted(obstacles(self._rig, table))
 
-    def clear_of(self, seat: Seat) -> float:
-        """The height over a seat at which a piece is clear of its peg or stud."""
-        hanoi, board, room = self._rig.hanoi, self._rig.board, self._rig.clearance + _SPARE
+    def tip_of(self, seat: Seat) -> float:
+        """The height of a seat's peg or stud over it."""
+        hanoi, board = self._rig.hanoi, self._rig.board
         if isinstance(seat, OnPeg) and hanoi:
-            return hanoi.peg_height - seat.level * hanoi.discs.thickness + room
-        return (board.stud if board else 0) + room
+            return hanoi.peg_height - seat.level * hanoi.discs.thickness
+        return board.stud if board else 0
 
     def require_room_for_jaws(self, grasp: Grasp, seat: Seat, table: Table) -> None:
         """The survey proved that they can open and close there, but not once it has shifted."""
