@@ -21,7 +21,7 @@ def test_the_new_file_is_short_and_loads_to_the_rig_that_it_extends(pegbot, name
 def test_its_values_are_there_to_be_edited(pegbot):
     pegbot("init")
     path = Path("table.yaml")
-    assert load_rig(path) == load_rig("so101")
+    assert load_rig(path) == load_rig("so101-wide")
     path.write_text(path.read_text().replace("port: auto", "port: COM3").replace("ws: 8", "ws: 5"))
     assert (load_rig(path).device.port, load_rig(path).board.rows) == ("COM3", 5)
 
@@ -41,7 +41,11 @@ def test_the_next_steps_come_in_order_and_name_the_new_file(pegbot, name):
     assert [step[1] for step in steps] == ["check", "export", "doctor", "calibrate", "run", "run"]
     assert [step[1] for step in steps if "--live" in step] == ["calibrate", "run"]
     (given,) = {step[step.index("--rig") + 1] for step in steps}
-    assert load_rig(given) == load_rig("so101")
+    assert load_rig(given) == load_rig("so101-wide")
+
+
+def test_the_older_table_is_still_offered_with_a_word_about_the_wide_one(pegbot):
+    assert "so101-wide" in pegbot("init --rig so101").out
 
 
 def test_it_never_overwrites(pegbot):

@@ -122,7 +122,7 @@ def test_the_view_outlasts_a_fault_until_ctrl_c_and_waits_for_no_browser(rig_fil
             protocol = [f"viser-v{viser.__version__}"]
             with socket.create_connection(("127.0.0.1", port)) as silent:
                 silent.sendall(b"GET / HTTP/1.1\r\nHost: 127.0.0.1\r\n\r\n")
-                assert "hit peg 2" in terminal.readline()
+                assert "hit peg 1" in terminal.readline()
                 assert "until Ctrl-C" in terminal.readline()
             url, deadline = f"ws://127.0.0.1:{port}", time.monotonic() + 10
             with connect(

@@ -32,7 +32,7 @@ def swing_at(height):
 
 def test_a_disc_may_pass_over_a_peg_only_with_the_clearance():
     check(swing_at(65.5))
-    with pytest.raises(TooClose, match=r"disc 1 passes 4\.5 mm from peg"):
+    with pytest.raises(TooClose, match=r"disc 1 passes 4\.3 mm from peg .: 0\.7 mm more"):
         check(swing_at(64.5))
 
 

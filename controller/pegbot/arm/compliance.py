@@ -36,7 +36,7 @@ _PRIORS = np.array(
 _STANDING_TERMS, _TERMS = 6, len(_PRIORS)
 _DELAYS = np.arange(8)
 """In ticks. A delay that all joints share bends no path, so it is waited for and not led."""
-_SEEN_MOVING, _PLANNED_MOVING = 3.0, 0.5
+_SEEN_MOVING, _PLANNED_MOVING = 1.5, 0.5
 """Degrees a second. One count of an encoder's jitter must not read as a turn."""
 _LEAD = 3
 """Ticks. A motor must turn round, and cross its backlash, before its link can."""
@@ -62,7 +62,7 @@ class Compliance:
         joints = len(self._carried)
         lengths = np.array([arm.upper_arm or 0, arm.forearm or 0, arm.hand.length])
         moments = lengths * (_MASSES * _CENTRES + _MASSES.sum() - _MASSES.cumsum())
-        self._moments = moments / moments[0]
+        self._moments = moments / (moments[0] or 1)  # a gantry has no upper arm
         # The servos are all alike, so what one joint shows counts for the others too.
         shared, own = np.diag(_PRIORS[:, 0] ** 2), np.diag(_PRIORS[:, 1] ** 2)
         prior = np.kron(np.ones((joints, joints)), shared) + np.kron(np.eye(joints), own)

@@ -8,15 +8,17 @@ from typing import Annotated
 
 import typer
 
-from pegbot.cli.rig_options import DEFAULT_RIG, RigOption
+from pegbot.cli.rig_options import RigOption
 from pegbot.core.errors import BadInput
+
+_FOR_A_NEW_TABLE = "so101-wide"
 
 
 def init(
     file: Annotated[Path, typer.Argument(metavar="[FILE]", help="The rig file to write.")] = Path(
         "table.yaml"
     ),
-    rig: RigOption = DEFAULT_RIG,
+    rig: RigOption = _FOR_A_NEW_TABLE,
 ) -> None:
     """Write a short rig file for your own table. It starts from a shipped rig.
 
@@ -50,3 +52,5 @@ def init(
     print(f"Wrote {file}. Edit it to match your table, then:")
     for command, purpose in steps.items():
         print(f"  pegbot {command:{max(map(len, steps))}}  # {purpose}")
+    if rig == "so101":
+        print(f"If you have not printed its parts yet, {_FOR_A_NEW_TABLE}'s forgive more error.")
