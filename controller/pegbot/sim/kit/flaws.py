@@ -75,6 +75,8 @@ class Flaws:
     braking: float = 2.731
     damping: float = _USUAL_DAMPING
     delay: float = 0.0
+    is_profiled: bool = False
+    """Whether its setpoints keep to the acceleration registers."""
     gain_found: int = 32
     acceleration_found: int = 254
     wild_readings: float = 0.0
@@ -154,6 +156,7 @@ def draw(number: int) -> Flaws:
         braking=0.0,
         damping=(lag - delay) * stiffness,
         delay=delay,
+        is_profiled=True,
         gain_found=chance.choice((16, 32)),
         acceleration_found=chance.choice((50, 254)),
         wild_readings=1 / 1500,

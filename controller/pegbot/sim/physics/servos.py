@@ -76,6 +76,7 @@ class Servos:
     ) -> None:
         """`mounts` gives, by role, the link's turn at 0 degrees, and for each degree."""
         self._servos, self._stall_torque = list[_Servo](), flaws.motor.stall_torque
+        self._is_profiled = flaws.is_profiled
         self._hidden = [flaws.of(role).hidden_backlash for role in mounts]
         for role, (offset, scale) in mounts.items():
             # Every hinge of the arm comes before the pieces, so its two addresses are the same.
@@ -139,7 +140,7 @@ class Servos:
         for servo, drive in zip(self._servos, drives, strict=True):
             servo.goal, servo.gain = servo.offset + servo.scale * drive.goal, drive.gain
             servo.speed = math.radians(drive.speed)
-            servo.acceleration = math.radians(drive.acceleration)
+            servo.acceleration = math.radians(drive.acceleration) if self._is_profiled else math.inf
             if drive.torque == servo.torque:
                 continue
             if not servo.torque:
