@@ -1,7 +1,7 @@
 """The pieces' true shapes, shared by the printed parts and the physics.
 
 Each is a convex outline of (radius, height) points, anticlockwise, to be turned about the
-vertical. A taper meeting a chamfer is what lets an arm with play find its peg.
+vertical. A taper meeting a chamfer is what lets a compliant arm find its peg.
 """
 
 from pegbot.rig.layout import Board, Hanoi
