@@ -19,8 +19,8 @@ from benchmarks.kit_trials import SEEN_BY_THE_SIMULATOR, Result
 from pegbot.core.files import write_atomically
 
 _ROOT = Path(__file__).parents[1]
-_FIRST = int(os.environ.get("KITS", "1000"))
-"""The controller was tuned on kits 0 to 99."""
+_FIRST = int(os.environ.get("KITS", "2000"))
+"""The controller was tuned on kits 0 to 99, and 1000 to 1019."""
 _KITS = range(_FIRST, _FIRST + 20)
 _WIDE = "so101-wide"
 _GAMES = ("hanoi", "knight")

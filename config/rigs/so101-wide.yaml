@@ -9,7 +9,8 @@ arm:
 hanoi:
   peg_height: 56          # leaves the wrist some travel, wherever its zero is
   discs:
-    diameters: [28, 32, 36, 40, 44]
+    # The hinged jaw meets a wider disc at such a slant that it can squeeze it out.
+    diameters: [28, 31, 34, 37, 40]
     hole: 16
 
 board:

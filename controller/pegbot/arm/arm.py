@@ -246,6 +246,7 @@ class Arm:
     def _practise(self, towards: Array) -> None:
         """Go half-way to a pose and back, to learn how the joints trail before anything is near."""
         self._has_practised, start = True, self.drive.aim
+        self.seats.allow_for_droop()
         if self._has_room(half_way := (start + towards) / 2):
             with self.drive.correcting():
                 self.drive.move(half_way, self.obstacles(), None)

@@ -21,8 +21,9 @@ _SAME_WIDTH = 0.5
 _NEAR_AIM = 15.0
 """Millimetres: an arm that has met something is this far off, and backs out the way it came."""
 _WORTH_TRIMMING = 2.0
+"""Millimetres aside."""
 _EASING = 15
-"""Ticks."""
+"""Ticks over which the goals join those of a new motion."""
 _UNSURE = ("link_lost", "no_answer", "stopped")
 
 
@@ -70,7 +71,11 @@ class Drive:
         self._device.clear()
         self._stop = None
         if self.engaged and (reading := self.read()).joints is not None:
-            self.aim = self._goal = reading.joints
+            # A stop holds the arm with its sag made up for, and so must the next motion's start.
+            self.aim, self._goal = (
+                reading.joints,
+                self.compliance.goals_for(reading.joints[None])[0],
+            )
             if reading.grip is not None and not holding:
                 self.width = reading.grip
 
@@ -95,16 +100,16 @@ class Drive:
         A `guarded` move gives up where the arm is held above its last descent.
         """
         self.refuse_if_stopped()
-        opening = None
         if width is not None and not self.compliance.is_noticed:
             self.set_jaws(width, obstacles, load)
-        elif width is not None:
-            # Its jaws take long to come to rest, and can do so on the way.
-            opening = self._planner.jaws(self._start(self.aim, obstacles, load), width)
-        if opening or not same_pose(self.aim, end):
+            width = None
+        if width is not None or not same_pose(self.aim, end):
             start = self._start(self._whereabouts(), obstacles, load)
             trajectory = self._planner.move(start._replace(grip=width or self.width), end)
-            self._travel(opening.then(trajectory) if opening else trajectory, end, guarded=guarded)
+            if width is not None:
+                # A compliant arm's jaws take long to come to rest, and can do so on the way.
+                trajectory = self._planner.jaws(start, width).then(trajectory)
+            self._travel(trajectory, end, guarded=guarded)
         return self.miss(end)
 
     def trim(self, obstacles: list[Solid], load: Grasp | None) -> Miss:

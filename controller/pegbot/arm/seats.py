@@ -13,8 +13,10 @@ from pegbot.rig.table import OnPeg, OnSquare, Seat, point_of
 
 MOST = 3.0
 """Millimetres that a seat may be moved. A table that is further out needs calibrating."""
-_NOISE = 0.4
-"""Millimetres of pull that may be the arm's own error."""
+_NOISE = {"pegs": 1.5, "board": 0.4}
+"""Millimetres of pull that may be the arm's own error. Within a hole's slack it is nothing else."""
+_DROOP = 0.75
+"""Millimetres by which the links' own flex takes the jaws towards the base, on a typical frame."""
 _SHARED, _OWN = 0.2, 0.2
 """The share of a pull that is put down to the whole puzzle, and to that one seat."""
 _FADING = 0.99
@@ -64,11 +66,15 @@ class Seats:
             else solids
         )
 
+    def allow_for_droop(self) -> None:
+        """Start a puzzle of which nothing is known from the flex that calibrating by hand hides."""
+        self._pulls = dict.fromkeys(_NOISE, complex(_DROOP)) | self._pulls
+
     def learn(self, seat: Seat, pull: complex) -> None:
         """`pull` is from where the jaws were sent to where the seat took them, as x + yi."""
-        if abs(pull) <= _NOISE:
+        if abs(pull) <= (noise := _NOISE[_puzzle_of(seat)]):
             return
-        beyond_noise = pull * (1 - _NOISE / abs(pull)) / self._outwards(seat)
+        beyond_noise = pull * (1 - noise / abs(pull)) / self._outwards(seat)
         for name, share in ((_puzzle_of(seat), _SHARED), (str(seat), _OWN)):
             self._pulls[name] = _bounded(_FADING * self._pulls.get(name, 0) + share * beyond_noise)
         self._is_saved = False

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from xml.etree.ElementTree import Element, SubElement, tostring
 
+import mujoco
 import numpy as np
 
 from pegbot.motion.body import Body
@@ -18,9 +19,10 @@ STEP = 0.002
 BEARING_FRICTION = 0.01
 """Newton-metres of a servo's friction that act on its output shaft, beyond the backlash."""
 _ON_THE_SHAFT = 0.7
-"""The share of its damping that does. With none there, a stiff joint shakes in its backlash."""
+"""The share of its damping that acts there too. With none, a stiff joint shakes in its backlash."""
 _WEDGES = 16
 _SLICE = 5.0
+_ADDED_MASS = 0.012
 _DENSITY = 1240
 """Of solid PLA, in kilograms a cubic metre."""
 # A piece is a round hull, which meets jaws and floors, and wedges, which meet pegs and studs.
@@ -65,6 +67,17 @@ def model_xml(rig: Rig, pieces: dict[Piece, Point], flaws: Flaws, stops: Stops) 
     load = {"body1": "fixtures", "data": "force", "reduce": "netforce"}
     SubElement(SubElement(root, "sensor"), "contact", load)
     return tostring(root, encoding="unicode")
+
+
+def add_inertia(model: mujoco.MjModel, data: mujoco.MjData, body: int) -> None:
+    """Steady a light piece, without making it weigh more.
+
+    Gripped with 10 N, four grams would otherwise jump millimetres in a step whenever one contact
+    opened, and land inside a stud with a force that nothing real had made.
+    """
+    first = model.body_dofadr[body]
+    model.dof_armature[first : first + 6] = [_ADDED_MASS] * 3 + [_ADDED_MASS * 0.01**2] * 3
+    mujoco.mj_setConst(model, data)
 
 
 def _metres(*millimetres: float) -> str:

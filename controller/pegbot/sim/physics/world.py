@@ -23,7 +23,7 @@ from pegbot.rig.table import (
 from pegbot.sim.kit.flaws import CONTROL_PERIOD, Flaws
 from pegbot.sim.kit.servo import Drive, Shaft
 from pegbot.sim.physics.forces import ForceGauge
-from pegbot.sim.physics.model import STEP, model_xml
+from pegbot.sim.physics.model import STEP, add_inertia, model_xml
 from pegbot.sim.physics.servos import Servos
 from pegbot.sim.pieces import Mishap, require_room
 from pegbot.sim.witness import Point
@@ -72,6 +72,8 @@ class PhysicsWorld:
         self._model = model = mujoco.MjModel.from_xml_string(model_xml(rig, points, flaws, stops))
         self._data = data = mujoco.MjData(model)
         self._bodies = {piece: model.body(piece_name(piece)).id for piece in seats}
+        if KNIGHT in seats:
+            add_inertia(model, data, self._bodies[KNIGHT])
         self._jaws = model.body("roll").id, model.body("grip").id
         self._servos = Servos(model, data, flaws, mounts)
         self._gauge = ForceGauge(model, data, self._jaws)
