@@ -22,8 +22,8 @@ DISC = Table.for_hanoi(RIG, (1,)), Transfer(1, OnPeg(2, 0))
 HORSE = Table.for_knight(RIG, (3, 3)), Transfer(KNIGHT, OnSquare((4, 5)))
 CATCHES = pytest.mark.parametrize(
     ("move", "height"),
-    [(DISC, 40), (DISC, 8), (HORSE, 5)],
-    ids=["disc high on its peg", "disc nearly down", "knight on its stud"],
+    [(DISC, 4.7), (HORSE, 5)],
+    ids=["disc nearly down", "knight on its stud"],
 )
 
 
@@ -95,6 +95,13 @@ def test_a_piece_that_is_held_up_every_time_is_a_fault_and_stays_in_the_jaws(mov
     assert mechanics.catches > 1
     piece = move[1].piece
     assert (arm.table.places[piece], mechanics.witness().load[0]) == (Elsewhere.IN_JAWS, piece)
+
+
+@pytest.mark.parametrize("height", [40, 8])
+def test_a_disc_that_stops_far_short_may_have_turned_over_and_is_not_tried_again(height):
+    arm, outcome, mechanics = play(DISC, height, times=1)
+    assert (outcome.fault.code, outcome.moves, arm.retries) == ("off_target", 0, 0)
+    assert arm.table.places[1] is Elsewhere.IN_JAWS
     # The descent is given up, and not driven on to the seat.
     assert mechanics.deepest_goal < 25
 

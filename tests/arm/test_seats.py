@@ -19,14 +19,21 @@ RIG = load_rig("so101")
 PEG, SQUARE = OnPeg(1, 0), OnSquare((2, 5))
 
 
-@pytest.mark.parametrize("seat", [PEG, SQUARE], ids=str)
-@pytest.mark.parametrize("true", [2, -1.5 + 1.5j])
-def test_a_seat_that_keeps_pulling_the_arm_is_found(seat, true):
+@pytest.mark.parametrize(("seat", "slack"), [(PEG, 1.5), (SQUARE, 0)], ids=str)
+@pytest.mark.parametrize("true", [2.5, -1.8 + 1.8j])
+def test_a_seat_that_keeps_pulling_the_arm_is_followed_until_the_pull_is_slight(seat, slack, true):
     seats = Seats(RIG)
     for _ in range(30):
         seats.learn(seat, true - seats.shift(seat))
-    assert abs(seats.shift(seat) - true) < 1
+    assert abs(seats.shift(seat) - true) < slack + 0.7
     assert seats.shift(SQUARE if seat == PEG else PEG) == 0
+
+
+def test_the_arms_own_small_bias_is_never_taken_for_a_pegs_pull():
+    seats = Seats(RIG)
+    for _ in range(100):
+        seats.learn(PEG, -1.0)
+    assert seats.shift(PEG) == 0
 
 
 def test_no_pull_moves_a_seat_beyond_the_bound_which_is_within_the_clearance():

@@ -27,7 +27,6 @@ from pegbot.rig.table import (
     piece_name,
 )
 
-_JAMMED = ("following_error", "not_arrived", "not_still", "wrong_start")
 _SPARE = 0.5
 """Millimetres beyond the clearance, at which a piece waits above its peg or stud."""
 
@@ -188,20 +187,9 @@ class Arm:
         on_stud = isinstance(seat, OnSquare)
         # A stud catches less than a peg does, so a compliant arm comes to rest above it first.
         miss = self._lower(grasp, seat, settle=on_stud and self.drive.compliance.is_noticed)
-        if not miss.spoils_a_landing(seat, self._at_grip):
-            return miss
-        failure = senses.off_target(miss, f"put {grasp.name} on", seat)
-        # A disc that is down but dragged aside shows a moved peg, which a second try could hide.
-        if not (on_stud or miss.is_perched(seat, self._at_grip)):
-            raise failure
-        try:
+        if miss.is_safe_to_retry(seat, self._at_grip):
             with self._retrying():
                 miss = self._lower(grasp, seat, settle=True)
-        except Fault as fault:
-            if fault.code not in _JAMMED:
-                raise
-            both = f"{failure} At the next try, {fault}"
-            raise Fault(failure.code, both, **failure.figures) from None
         if miss.spoils_a_landing(seat, self._at_grip):
             raise senses.off_target(miss, f"put {grasp.name} on", seat)
         return miss
@@ -223,17 +211,19 @@ class Arm:
     def _go(
         self, grasp: Grasp, seat: Seat, above: float, load: Grasp | None, *, guarded: bool = True
     ) -> Miss:
-        """To a height over a seat. What was learnt is dropped if the way there fails its checks."""
+        """To a height over a seat. What was learnt is dropped if only that lets the way pass."""
         wider = None if load or self.drive.width >= self._opening(grasp) else self._opening(grasp)
         self.seats.approach(seat)
-        while True:
-            end = self._targets.joints(grasp, seat, above, carried=bool(load))
-            try:
-                self._targets.require_room_for_jaws(grasp, seat, self.table)
-                return self.drive.move(end, self.obstacles(), load, width=wider, guarded=guarded)
-            except Fault as refusal:
-                if refusal.code not in REFUSALS or not self.seats.forget(seat):
-                    raise
+        with self.seats.restored_if_refused():
+            while True:
+                end = self._targets.joints(grasp, seat, above, carried=bool(load))
+                try:
+                    self._targets.require_room_for_jaws(grasp, seat, self.table)
+                    around = self.obstacles()
+                    return self.drive.move(end, around, load, width=wider, guarded=guarded)
+                except Fault as refusal:
+                    if refusal.code not in REFUSALS or not self.seats.forget(seat):
+                        raise
 
     def _retrying(self) -> AbstractContextManager[None]:
         self.retries += 1

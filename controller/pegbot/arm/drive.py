@@ -20,8 +20,8 @@ from pegbot.rig.furniture import Solid
 _SAME_WIDTH = 0.5
 _NEAR_AIM = 15.0
 """Millimetres: an arm that has met something is this far off, and backs out the way it came."""
-_WORTH_TRIMMING = 2.0
-"""Millimetres aside."""
+_WORTH_TRIMMING, _NOT_FREE = 2.0, 8.0
+"""Millimetres from its aim. An arm that is further off than the second is held by something."""
 _EASING = 15
 """Ticks over which the goals join those of a new motion."""
 _UNSURE = ("link_lost", "no_answer", "stopped")
@@ -42,6 +42,8 @@ class Drive:
         """What the jaws were last told. A piece stops them short of it."""
         self.compliance = Compliance(planner.rig.arm, planner.kinematics)
         self._goal = self.aim
+        self._unfinished: Array | None = None
+        """The rows of a motion that is under way, or was halted."""
         self._planner, self._device, self._report = planner, device, report
         self._stop: Stopped | None = None
 
@@ -56,7 +58,7 @@ class Drive:
         self.engaged = self.may_be_powered = True
         reading = self.read()
         self.aim, self.width = _pose(reading)
-        self._goal = self.aim
+        self._goal, self._unfinished = self.aim, None
         self._report(reading)
 
     def relax(self) -> None:
@@ -71,13 +73,23 @@ class Drive:
         self._device.clear()
         self._stop = None
         if self.engaged and (reading := self.read()).joints is not None:
-            # A stop holds the arm with its sag made up for, and so must the next motion's start.
-            self.aim, self._goal = (
-                reading.joints,
-                self.compliance.goals_for(reading.joints[None])[0],
-            )
+            self._take_up(reading.joints)
             if reading.grip is not None and not holding:
                 self.width = reading.grip
+
+    def _take_up(self, found: Array) -> None:
+        """Go on from where a stop left the arm: for a compliant one, from its checked path."""
+        rows, self._unfinished = self._unfinished, None
+        if not self.compliance.is_noticed:
+            self.aim = self._goal = found
+            return
+        poses = self.aim[None] if rows is None else rows
+        here, *points = self._planner.kinematics.hand(np.vstack([found, poses])).point
+        gaps = np.linalg.norm(points - here, axis=1)
+        self.aim = poses[gaps.argmin()] if gaps.min() < _NEAR_AIM else found
+        if rows is not None or gaps.min() >= _NEAR_AIM:
+            # The device holds it there with its sag made up for.
+            self._goal = self.compliance.goals_for(found[None])[0]
 
     def refuse_if_stopped(self) -> None:
         if self._stop:
@@ -114,7 +126,8 @@ class Drive:
 
     def trim(self, obstacles: list[Solid], load: Grasp | None) -> Miss:
         """If the arm stands free but aside of its aim, move its goals by what is missing."""
-        if abs((miss := self.miss(self.aim)).aside) < _WORTH_TRIMMING:
+        miss = self.miss(self.aim)
+        if abs(miss.aside) < _WORTH_TRIMMING or max(abs(miss.aside), miss.high) > _NOT_FREE:
             return miss
         return self.make_up(_pose(self.read())[0], obstacles, load)
 
@@ -166,6 +179,7 @@ class Drive:
         goals = self._planner.limits.clamp(goals, self._goal)
         guarded, names = guarded and compliance.is_noticed, list(self._planner.rig.arm.joints)
         guard = Guard(kinematics, names, held.joints, compliance.delay) if guarded else None
+        self._unfinished = held.joints
         try:
             if measured := self._follow(Trajectory(goals, held.grip), guard):
                 compliance.learn(goals, np.array([measured[0], *measured]))
@@ -173,7 +187,7 @@ class Drive:
             # The device is holding the arm where it stopped.
             end, self.width = obstruction.row, float(trajectory.grip[-1])
             self._goal = compliance.goals_for(end[None])[0]
-        self.aim = end
+        self.aim, self._unfinished = end, None
         self.motion_seconds += trajectory.seconds
         self.correction_seconds += trajectory.care
 

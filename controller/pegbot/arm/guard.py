@@ -11,8 +11,8 @@ from pegbot.core.errors import Fault
 from pegbot.motion.kinematics import Kinematics
 from pegbot.motion.trajectory import Array
 
-_HELD_UP, _PUSHED_ASIDE = 6.0, 7.0
-"""Millimetres from the last descent, which is more than a corrected arm strays from it."""
+_ASTRAY = 7.0
+"""Millimetres above or beside the last descent: more than a corrected arm strays from it."""
 _OVER_THE_SEAT = 5.0
 _GRACE = 1
 """Ticks of delay beyond those that were learnt."""
@@ -46,7 +46,7 @@ class Guard:
 
     def _check_descent(self, row: int, joints: Array) -> None:
         point, planned = self._kinematics.hand(joints).point, self._points[row]
-        if point[2] - planned[2] > _HELD_UP or math.dist(point[:2], planned[:2]) > _PUSHED_ASIDE:
+        if max(point[2] - planned[2], math.dist(point[:2], planned[:2])) > _ASTRAY:
             nearest = np.abs(self._points[self._descent :, 2] - point[2]).argmin()
             raise Obstructed(self._rows[self._descent + nearest])
 

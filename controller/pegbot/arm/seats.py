@@ -5,8 +5,11 @@ gripped or put down on its seat drags a compliant arm towards that seat, and the
 """
 
 import cmath
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 
+from pegbot.core.errors import Fault
+from pegbot.motion.planner import REFUSALS
 from pegbot.rig.furniture import Solid
 from pegbot.rig.model import Rig
 from pegbot.rig.table import OnPeg, OnSquare, Seat, point_of
@@ -89,6 +92,17 @@ class Seats:
             return True
         shifted, self._fixed = any(self._fixed.values()), dict.fromkeys(self._fixed, 0j)
         return shifted
+
+    @contextmanager
+    def restored_if_refused(self) -> Iterator[None]:
+        """A motion that fails its checks even after `forget` was not the shifts' fault."""
+        before = self._pulls, dict(self._fixed), self._is_saved
+        try:
+            yield
+        except Fault as fault:
+            if fault.code in REFUSALS:
+                self._pulls, self._fixed, self._is_saved = before
+            raise
 
     def save(self) -> None:
         if not self._is_saved:

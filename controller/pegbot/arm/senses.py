@@ -11,7 +11,8 @@ _OFF_TARGET, _DRAGGED = 4.5, 3.5
 """Millimetres aside: for any motion, and for a disc on its peg, which shows that it has moved."""
 _ON_THE_PIECE, _DISC_PERCHED, _KNIGHT_PERCHED = 3.0, 2.5, 1.5
 """Millimetres too high: for open jaws, and for jaws that hold each kind of piece."""
-_ON_THE_SLOPE = 3.0
+_ON_THE_SLOPE, _ONLY_TILTED = 3.0, 4.0
+"""Millimetres too high, up to which a knight is on its stud's side, and a disc is on its peg."""
 _CALIBRATE = "If nothing has moved, or a servo was changed, run `pegbot calibrate` again."
 
 
@@ -39,6 +40,17 @@ class Miss(NamedTuple):
         """A knight that is a little high is on its stud's slope, or held up by the gears alone."""
         is_nearly_down = self.high - at_grip.high < _ON_THE_SLOPE
         return not isinstance(seat, OnPeg) and self.is_perched(seat, at_grip) and is_nearly_down
+
+    def is_safe_to_retry(self, seat: Seat, at_grip: "Miss") -> bool:
+        """Whether a landing failed in a way that a second try can mend, and could not hide.
+
+        A disc that stops far short may have turned over in the jaws, and one that is dragged aside
+        may have slid in them. Either could then come down as if all were well.
+        """
+        if not isinstance(seat, OnPeg):
+            return self.spoils_a_landing(seat, at_grip)
+        is_nearly_down = self.high - at_grip.high < _ONLY_TILTED and abs(self.aside) <= _DRAGGED
+        return self.is_perched(seat, at_grip) and is_nearly_down
 
     def spoils_a_landing(self, seat: Seat, at_grip: "Miss") -> bool:
         most = _DRAGGED if isinstance(seat, OnPeg) else _OFF_TARGET

@@ -60,7 +60,8 @@ class Calibrator:
 
             zeros, fit = self._measure(NO_ZEROS, make_device, person, lambda zeros: None)
             self._save(fit, zeros, simulated=True, kit=number)
-        say(f"It applies only to --kit {number}. To calibrate a real table, use --live instead.")
+        options = f"--kit {number}" + (f" with --world {world}" if world else "")
+        say(f"It applies only to {options}. To calibrate a real table, use --live instead.")
 
     def on_the_arm(self, port: str | None) -> None:
         from pegbot.cli.calibrate_person import Operator

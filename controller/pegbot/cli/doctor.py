@@ -58,4 +58,6 @@ def doctor(
         count = counted(problems, "problem")
         raise Fault("not_ready", f"{rig} cannot play yet: {count} to fix.")
     if not as_json:
-        print(f"Nothing that can be seen from here stops {rig} from playing.")
+        warned = any(finding.level == "warning" for finding in findings)
+        aside = " But see the warnings." if warned else ""
+        print(f"Nothing that can be seen from here stops {rig} from playing.{aside}")

@@ -22,8 +22,9 @@ def load_rigs(rig: str, world: str | None, kit: int | None = None) -> tuple[Rig,
     calibrated = files.load(for_a_world=true is not None, kit=kit)
     if calibrated.notice:
         say(calibrated.notice)
-    elif kit is not None:
-        say(f"Kit {kit} is not calibrated. First run: pegbot calibrate --rig {rig} --kit {kit}")
+    elif kit is not None and files.rig.device.has_feedback:
+        command = f"pegbot calibrate --rig {rig} --kit {kit}"
+        say(f"Kit {kit} is not calibrated, so it will miss. To calibrate it, run: {command}")
     # A kit's table is astray from the rig file's, and its calibration only says by how much.
     return calibrated.rig, true or (calibrated.rig if kit is None else files.rig)
 
