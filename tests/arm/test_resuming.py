@@ -39,7 +39,7 @@ def stopped_after(ticks, table, piece, target):
 
 
 @pytest.mark.parametrize(
-    ("move", "ticks"), [(DISC, 35), (DISC, 58), (DISC, 64), (HORSE, 18), (HORSE, 27)]
+    ("move", "ticks"), [(DISC, 35), (DISC, 71), (DISC, 74), (HORSE, 29), (HORSE, 32)]
 )
 def test_the_move_is_finished_after_the_stop_is_cleared(move, ticks):
     arm, world = stopped_after(ticks, *move)
